@@ -1,0 +1,75 @@
+"""Masks are boolean H x W arrays, True = remove. Boxes and growth for them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+
+class Box(NamedTuple):
+    """Pixel edges; `right` and `bottom` lie just outside."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, mask: np.ndarray) -> "Box":
+        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+        return cls(left, top, left + width, top + height)
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def moved(self, right_px: int, down_px: int) -> "Box":
+        return Box(self.left + right_px, self.top + down_px, self.right + right_px, self.bottom + down_px)
+
+    def padded(self, margin_px: int, shape: tuple[int, ...]) -> "Box":
+        """Wider by `margin_px` on each side, but inside an array of `shape`."""
+        return Box(
+            max(self.left - margin_px, 0),
+            max(self.top - margin_px, 0),
+            min(self.right + margin_px, shape[1]),
+            min(self.bottom + margin_px, shape[0]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    """A mask kept as its box alone, so that fifty of them on a large photo stay small."""
+
+    box: Box
+    inside: np.ndarray  # bool, box.height x box.width
+    photo_shape: tuple[int, int]
+
+    @property
+    def mask(self) -> np.ndarray:
+        mask = np.zeros(self.photo_shape, bool)
+        mask[self.box.slices] = self.inside
+        return mask
+
+
+def default_growth_px(shape: tuple[int, ...]) -> int:
+    """Enough to swallow a soft edge and a slightly tight outline: 12 px at 12 MP."""
+    return max(5, round(0.003 * max(shape[:2])))
+
+
+def grow_mask(mask: np.ndarray, growth_px: int) -> np.ndarray:
+    """A new mask: every pixel within `growth_px` of `mask`."""
+    grown = np.zeros(mask.shape, bool)
+    if mask.any():
+        near = Box.around(mask).padded(growth_px, mask.shape).slices
+        outside = (~mask[near]).view(np.uint8)
+        grown[near] = cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= growth_px
+    return grown
