@@ -1,0 +1,1 @@
+"""Ways to choose what is removed: clicks, people, text and watermarks."""
