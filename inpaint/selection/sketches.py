@@ -1,0 +1,124 @@
+"""A segmenter's coarse answers, and clean masks at the photo's resolution from them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil, floor
+
+import cv2
+import numpy as np
+
+from inpaint.masks import Box, Cutout
+
+Point = tuple[float, float]  # x, y in the photo
+
+_SPECK_SHARE = 0.03  # of the largest piece
+_PINHOLE_SHARE = 0.01  # of the whole object
+_SURE = 6.0  # a logit beyond doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """One reading of a prompt, on a grid of cells that spans `frame`, a part of the photo."""
+
+    frame: Box
+    logits: np.ndarray  # float32, positive inside
+    score: float  # the model's own estimate of its IoU
+
+    @cached_property
+    def inside(self) -> np.ndarray:
+        return self.logits > 0
+
+    @cached_property
+    def cells(self) -> int:
+        return int(np.count_nonzero(self.inside))
+
+    @property
+    def stability(self) -> float:
+        """Near 1 where the outline hardly moves with the threshold."""
+        return float(np.count_nonzero(self.logits > 1) / max(np.count_nonzero(self.logits > -1), 1))
+
+    @cached_property
+    def box(self) -> Box:
+        return self._in_photo(Box.around(self.inside))
+
+    def cell_at(self, point: Point) -> tuple[int, int]:
+        """The row and column."""
+        rows, columns = self.logits.shape
+        row = (point[1] + 0.5 - self.frame.top) * rows / self.frame.height
+        column = (point[0] + 0.5 - self.frame.left) * columns / self.frame.width
+        return min(max(int(row), 0), rows - 1), min(max(int(column), 0), columns - 1)
+
+    def covers(self, point: Point) -> bool:
+        return bool(self.inside[self.cell_at(point)])
+
+    def cleaned(self, include: tuple[Point, ...] = (), exclude: tuple[Point, ...] = ()) -> "Sketch":
+        """Without specks and pinholes, but for those that the user pointed at."""
+        specks = self._pieces_under(self.inside, _SPECK_SHARE, None, include)
+        logits = np.where(specks, np.float32(-_SURE), self.logits)
+        pinholes = self._pieces_under(logits <= 0, _PINHOLE_SHARE, self.cells, exclude)
+        return replace(self, logits=np.where(pinholes, np.float32(_SURE), logits))
+
+    def within(self, box: Box) -> "Sketch":
+        top, left = self.cell_at((box.left, box.top))
+        bottom, right = self.cell_at((box.right - 1, box.bottom - 1))
+        logits = np.full_like(self.logits, -_SURE)
+        logits[top : bottom + 1, left : right + 1] = self.logits[top : bottom + 1, left : right + 1]
+        return replace(self, logits=logits)
+
+    def enlarged(self) -> tuple[Box, np.ndarray]:
+        """The object's surroundings at the photo's resolution: uint8 confidence, 128 and more inside."""
+        cells = Box.around(self.inside).padded(2, self.logits.shape)
+        box = self._in_photo(cells)
+        levels = np.clip(self.logits[cells.slices], -_SURE, _SURE) * (127 / _SURE) + 127.5
+        # Cubic while it is small rounds the cells' corners; from there on, bytes are much quicker.
+        halfway = min(box.width, 4 * cells.width), min(box.height, 4 * cells.height)
+        levels = cv2.resize(levels, halfway, interpolation=cv2.INTER_CUBIC)
+        return box, cv2.resize(np.clip(levels + 0.5, 0, 255).astype(np.uint8), (box.width, box.height))
+
+    def cutout(self, photo_shape: tuple[int, int]) -> Cutout:
+        box, confidence = self.enlarged()
+        return trimmed(box, confidence > 127, photo_shape)
+
+    def _in_photo(self, cells: Box) -> Box:
+        across, down = self.frame.width / self.logits.shape[1], self.frame.height / self.logits.shape[0]
+        left = min(floor(cells.left * across + 0.5), self.frame.width - 1)
+        top = min(floor(cells.top * down + 0.5), self.frame.height - 1)
+        right = max(ceil(cells.right * across - 0.5), left + 1)
+        bottom = max(ceil(cells.bottom * down - 0.5), top + 1)
+        return Box(left, top, right, bottom).moved(self.frame.left, self.frame.top)
+
+    def _pieces_under(
+        self, mask: np.ndarray, share: float, of_cells: int | None, spared: tuple[Point, ...]
+    ) -> np.ndarray:
+        _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+        areas = stats[:, cv2.CC_STAT_AREA]
+        areas[0] = 0
+        is_small = areas < share * (of_cells or areas.max())
+        is_small[[0, *(pieces[self.cell_at(point)] for point in spared)]] = False
+        return is_small[pieces]
+
+
+def trimmed(box: Box, inside: np.ndarray, photo_shape: tuple[int, int]) -> Cutout:
+    """A cutout whose box touches its mask on every side."""
+    tight = Box.around(inside)
+    return Cutout(tight.moved(box.left, box.top), inside[tight.slices], photo_shape)
+
+
+def overlap(first: Cutout, second: Cutout) -> int:
+    """How many pixels both hold."""
+    common = shared_box(first.box, second.box)
+    if common is None:
+        return 0
+    return int(
+        np.count_nonzero(part(first.inside, first.box, common) & part(second.inside, second.box, common))
+    )
+
+
+def shared_box(first: Box, second: Box) -> Box | None:
+    common = Box(*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:]))
+    return common if common.width > 0 and common.height > 0 else None
+
+
+def part(array: np.ndarray, box: Box, wanted: Box) -> np.ndarray:
+    """A view of `wanted` in an array that spans `box`."""
+    return array[wanted.moved(-box.left, -box.top).slices]
