@@ -61,8 +61,8 @@ class Cutout:
 
 
 def default_growth_px(shape: tuple[int, ...]) -> int:
-    """Enough to swallow a soft edge and a slightly tight outline: 12 px at 12 MP."""
-    return max(5, round(0.003 * max(shape[:2])))
+    """Enough to swallow a soft edge and a slightly tight outline: 8 px at 12 MP."""
+    return max(6, round(0.002 * max(shape[:2])))
 
 
 def grow_mask(mask: np.ndarray, growth_px: int) -> np.ndarray:

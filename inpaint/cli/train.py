@@ -1,0 +1,5 @@
+import argparse
+
+
+def add_to(commands: argparse._SubParsersAction) -> None:
+    pass

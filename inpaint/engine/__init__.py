@@ -1,0 +1,1 @@
+"""Filling holes: regions, the pyramid, the prior and borrowed texture."""

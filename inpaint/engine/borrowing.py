@@ -1,0 +1,103 @@
+"""Borrowed texture: the hole repainted with patches of the photo's own known pixels."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inpaint.engine.canvas import ENERGY, EXTRA
+from inpaint.engine.membrane import fade_inward
+from inpaint.engine.patch_search import GUIDE_CHANNELS, PATCH_PX, STRIDE_PX, search, vote
+from inpaint.engine.scales import Scale
+from inpaint.masks import Box
+
+
+@dataclass(frozen=True)
+class Effort:
+    rounds: int  # of searching, then voting
+    passes: int  # over all patches, per search
+    radius_px: int  # of the random search
+    hold_px: float  # the Gaussian's sigma: what is coarser than this stays as the level below made it
+    blend_px: float  # the sigma over which neighbouring patches mix
+    loyalty: float = 0.05
+    nearness: float = 1.0
+    missing_cost: float = 1000
+
+
+EFFORTS = [
+    Effort(4, 6, 64, 3.0, 1.5),
+    Effort(3, 3, 64, 3.0, 1.2),
+    Effort(2, 2, 32, 3.0, 1.0),
+    Effort(1, 2, 8, 2.0, 1.0),
+    Effort(1, 1, 1, 2.0, 0.8),
+]
+
+
+@dataclass(frozen=True)
+class Matches:
+    offsets: np.ndarray  # int32, rows x columns x (down, right)
+    work: Box
+
+    def doubled(self, work: Box) -> np.ndarray:
+        """Starting offsets for the next finer scale, whose work box is `work`."""
+
+        def nearest(start: int, length: int, start_below: int, count: int) -> np.ndarray:
+            centres = start + np.arange(0, length - PATCH_PX + 1, STRIDE_PX) + PATCH_PX // 2
+            return ((centres // 2 - PATCH_PX // 2 - start_below) // STRIDE_PX).clip(0, count - 1)
+
+        rows = nearest(work.top, work.height, self.work.top, self.offsets.shape[0])
+        columns = nearest(work.left, work.width, self.work.left, self.offsets.shape[1])
+        return (2 * self.offsets).take(rows, axis=0).take(columns, axis=1)
+
+
+def borrow_texture(
+    scale: Scale, rough: np.ndarray, below: Matches | None, level: int, rng: np.random.Generator
+) -> tuple[np.ndarray, Matches]:
+    """Repaints the hole of `rough`, a soft fill of the work box whose known pixels are true."""
+    effort, work = EFFORTS[min(level, len(EFFORTS) - 1)], scale.work
+    missing = cv2.boxFilter(
+        scale.unknown.view(np.uint8), -1, (PATCH_PX, PATCH_PX), anchor=(0, 0), normalize=False
+    )
+    offsets = below.doubled(work) if below else _random_offsets(missing, work, rng)
+    guide = cv2.convertScaleAbs(scale.known, alpha=1 / 257)
+    guide = _fold_extra(guide)
+    hole = scale.hole[..., None]
+
+    def repaint(blend_px: float) -> np.ndarray:
+        window = cv2.getGaussianKernel(PATCH_PX if blend_px > 1 else 4, blend_px, cv2.CV_32F)
+        voted = vote(
+            scale.known, scale.unknown, missing, work.top, work.left, offsets, window * window.T, rough
+        )
+        drift = cv2.GaussianBlur(rough - voted, (0, 0), effort.hold_px)
+        drift[..., ENERGY] = 0
+        voted += drift
+        return voted
+
+    estimate = repaint(effort.blend_px) if below else rough
+    for _ in range(effort.rounds):
+        as_bytes = cv2.convertScaleAbs(np.maximum(estimate, -1), alpha=127.5, beta=127.5)
+        np.copyto(guide[work.slices], _fold_extra(as_bytes), where=hole)
+        search(
+            guide, missing, work.top, work.left, offsets, effort.passes, effort.radius_px,
+            effort.nearness / (64 << level), effort.loyalty, effort.missing_cost, rng.integers(2**31),
+        )  # fmt: skip
+        estimate = repaint(effort.blend_px)
+    # The patches also paint the known rim. What they get wrong there would be a step at the hole's edge.
+    estimate += fade_inward(rough - estimate, scale.hole)
+    return estimate, Matches(offsets, work)
+
+
+def _fold_extra(guide: np.ndarray) -> np.ndarray:
+    """Four channels to match on: alpha or black ink shares the fourth with texture energy."""
+    if guide.shape[2] == GUIDE_CHANNELS:
+        return guide
+    return np.dstack([guide[..., :ENERGY], cv2.add(guide[..., ENERGY], 255 - guide[..., EXTRA])])
+
+
+def _random_offsets(missing: np.ndarray, work: Box, rng: np.random.Generator) -> np.ndarray:
+    whole = missing[: missing.shape[0] - PATCH_PX + 1, : missing.shape[1] - PATCH_PX + 1]
+    sources = np.argwhere(whole <= max(whole.min(), PATCH_PX))
+    starts = np.mgrid[
+        work.top : work.bottom - PATCH_PX + 1 : STRIDE_PX, work.left : work.right - PATCH_PX + 1 : STRIDE_PX
+    ].transpose(1, 2, 0)
+    return np.ascontiguousarray(rng.choice(sources, starts.shape[:2]) - starts, np.int32)

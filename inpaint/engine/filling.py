@@ -1,0 +1,39 @@
+"""A whole photo: region after region, each through the pyramid and pasted back."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, tee
+
+import numpy as np
+
+from inpaint.engine.canvas import cut_canvas, paste_fill
+from inpaint.engine.pyramid import TOP_LEVEL, Pyramid
+from inpaint.engine.regions import OWN_REGIONS, plan_regions
+from inpaint.engine.scales import build_scales
+from inpaint.engine.views import Level, view_levels
+from inpaint.masks import Box
+from inpaint.photo import Photo
+
+
+def fill_photo(
+    pyramid: Pyramid, photo: Photo, hole: np.ndarray, unknown: np.ndarray, seed: int, show: bool
+) -> Iterator[Level]:
+    """Yields the finished photo; with `show`, the levels of the largest holes before it.
+
+    `unknown` is `hole` and whatever else must have no part in the fill.
+    """
+    pixels, pending, unknown = photo.pixels.copy(), hole.copy(), unknown.copy()
+    for rank, region in enumerate(plan_regions(hole, unknown)):
+        scales = build_scales(*cut_canvas(region, pixels, photo.mode, unknown), region.halvings)
+        # Seeded by position, so that a hole's fill stays the same when another is added far away.
+        rng = np.random.default_rng([seed, *region.cells[0].hole.box])
+        fills = pyramid.climb(scales, rng, thin=region.is_thin)
+        if show and rank < OWN_REGIONS and not region.is_sheet:
+            fills, watched = tee(fills)
+            yield from view_levels(photo, pixels, pending, region, rank, islice(watched, TOP_LEVEL + 1))
+        fill = deque(fills, maxlen=1)[0]
+        paste_fill(region, fill.values, fill.scale.work, pixels, photo.mode)
+        for cell in region.cells:
+            for mask in (pending, unknown):
+                mask[cell.hole.box.slices] &= ~cell.hole.inside
+    yield Level("full", "detail", 0, Box(0, 0, *photo.shape[::-1]), photo.with_pixels(pixels), hole)

@@ -1,0 +1,124 @@
+"""The climb from the content level to the photo's own resolution."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from inpaint.devices import fast_dtype
+from inpaint.engine.borrowing import Matches, borrow_texture
+from inpaint.engine.canvas import COLOUR
+from inpaint.engine.membrane import stretch_membrane
+from inpaint.engine.prior import Prior
+from inpaint.engine.scales import Scale
+from inpaint.masks import Box
+
+# A generator's arguments by name, each float32, H x W x C.
+Inputs = dict[str, np.ndarray]
+
+TOP_LEVEL = 4  # 1024 px: the last that has a generator
+
+_FLAT = 0.004  # roughness at which a generator has half its say: half a level of 255
+
+
+@dataclass(frozen=True)
+class Fill:
+    """One scale's work box, filled."""
+
+    scale: Scale
+    values: np.ndarray  # canvas channels in [-1,1]
+    matches: Matches | None = None
+
+    def inside(self, box: Box) -> np.ndarray:
+        return self.values[box.moved(-self.scale.work.left, -self.scale.work.top).slices]
+
+
+@dataclass(frozen=True)
+class Pyramid:
+    """Ours: each generator corrects a first guess. A level that has no generator keeps the guess."""
+
+    LEVELS: ClassVar[range] = range(TOP_LEVEL + 1)  # those that can have a generator
+
+    generators: dict[int, nn.Module] = field(default_factory=dict)  # by level; 0 is the content level
+    prior: Prior | None = None
+    borrows: bool = True
+
+    def climb(self, scales: list[Scale], rng: np.random.Generator, thin: bool = False) -> Iterator[Fill]:
+        """Each scale's fill, coarsest first. `thin` holes do without the prior."""
+        fill, pyramid = None, replace(self, prior=None) if thin else self
+        for level in range(len(scales)):
+            guess, inputs = pyramid.prepare(scales, level, fill, rng)
+            fill = self._finish(guess, inputs, level, rng)
+            yield fill
+
+    def prepare(
+        self, scales: list[Scale], level: int, below: Fill | None, rng: np.random.Generator
+    ) -> tuple[Fill, Inputs]:
+        """A level's first guess, and what its generator is given. Training calls this too."""
+        scale = scales[level]
+        hole = scale.hole[..., None].astype(np.float32)
+        if below is None:
+            values = stretch_membrane(scale.context(), scale.hole)
+            smooth = values[COLOUR].copy()
+            prior = self.prior.guess(scales, smooth, rng) if self.prior else None
+            prior = smooth if prior is None else prior
+            return Fill(scale, values), {"image": smooth, "hole": hole, "prior": prior}
+        small, rough = enlarge(below, scale)
+        values, matches = (
+            borrow_texture(scale, rough, below.matches, level, rng) if self.borrows else (rough, None)
+        )
+        inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole, "borrowed": values[COLOUR]}
+        return Fill(scale, values, matches), inputs
+
+    def _finish(self, guess: Fill, inputs: Inputs, level: int, rng: np.random.Generator) -> Fill:
+        scale, values, generator = guess.scale, guess.values, self.generators.get(level)
+        if level > 0:
+            if generator:
+                values[COLOUR] = run_generator(generator, inputs | {"freedom": freedom(inputs["borrowed"])})
+            return guess
+        content = run_generator(generator, inputs) if generator else inputs["prior"]
+        values[COLOUR] += inputs["hole"] * _content_freedom(values, scale.hole) * (content - values[COLOUR])
+        return Fill(scale, values, borrow_texture(scale, values, None, 0, rng)[1] if self.borrows else None)
+
+
+def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+    """The part of `below` under the work box; and that doubled, with the known pixels put back."""
+    small = below.inside(Box(*(edge // 2 for edge in scale.work)))
+    rough = scale.context()
+    doubled = cv2.resize(small, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+    return small, cv2.copyTo(doubled, scale.hole.view(np.uint8), rough)
+
+
+def freedom(colour: np.ndarray) -> np.ndarray:
+    """H x W x 1: 0 where `colour` is flat or an even gradient, which a generator could only spoil."""
+    roughness = cv2.blur(_roughness(colour), (9, 9))
+    return (roughness / (roughness + 5 * _FLAT))[..., None]
+
+
+def _content_freedom(smooth: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """The same for the content level, judged by the hole's rim."""
+    roughness = cv2.blur(_roughness(smooth[COLOUR]), (5, 5))[..., None]
+    return stretch_membrane(((roughness - _FLAT / 4) / _FLAT).clip(0, 1), hole)
+
+
+def _roughness(colour: np.ndarray) -> np.ndarray:
+    curvature = np.abs(cv2.Laplacian(colour, -1, scale=1 / 12, borderType=cv2.BORDER_REPLICATE))
+    return curvature[..., 0] + curvature[..., 1] + curvature[..., 2]
+
+
+def run_generator(generator: nn.Module, inputs: Inputs) -> np.ndarray:
+    """The generator's final picture."""
+    device = next(generator.parameters()).device
+    dtype = fast_dtype(device)
+    tensors = {
+        name: torch.from_numpy(np.ascontiguousarray(array))[None].permute(0, 3, 1, 2).to(device)
+        for name, array in inputs.items()
+    }
+    with torch.inference_mode(), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+        output = generator(**tensors)
+    picture = output[-1] if isinstance(output, tuple) else output
+    return picture[0].permute(1, 2, 0).float().clamp(-1, 1).cpu().numpy()

@@ -1,0 +1,120 @@
+"""The generators of PyramidFill (Cao et al., 2021). The default sizes are the published ones.
+
+A `guided` generator also gets a first guess and corrects it: the prior at the content level, borrowed
+texture above. An unguided one is the paper's.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from inpaint.networks.layers import DenseBlock, GatedConv, Residual, activate, zero_head
+
+
+@dataclass(frozen=True)
+class ContentShape:
+    widths: tuple[int, ...] = (64, 128, 256, 512)
+    guided: bool = False
+    normalise: bool = True
+    outer_kernel: int = 5
+
+
+@dataclass(frozen=True)
+class TextureShape:
+    width: int = 64
+    dense_blocks: int = 3  # in each of the two RRDBs
+    dense_dilations: tuple[int, ...] = (1, 1, 1, 1)
+    fine_width: int = 64  # after the sub-pixel layer, and at the refiner's ends
+    refiner_width: int = 128
+    guided: bool = False
+    normalise: bool = True
+    outer_kernel: int = 9
+
+
+class ContentGenerator(nn.Module):
+    def __init__(self, shape: ContentShape) -> None:
+        super().__init__()
+        self.shape = shape
+        widths, normalise, half = shape.widths, shape.normalise, shape.widths[-1] // 2
+        steps = list(zip(widths, widths[1:], strict=False))
+        self.encoder = nn.Sequential(
+            GatedConv(7 if shape.guided else 4, widths[0], normalise, shape.outer_kernel),
+            *(GatedConv(narrow, wide, normalise) for narrow, wide in steps),
+        )
+        self.dilated = nn.Sequential(*(GatedConv(half, half, normalise, dilation=d) for d in (2, 4, 8, 12)))
+        self.local = nn.Sequential(*(GatedConv(half, half, normalise) for _ in range(4)))
+        self.decoder = nn.Sequential(
+            *(GatedConv(wide, narrow, normalise) for narrow, wide in reversed(steps)),
+            zero_head(widths[0], 3, shape.outer_kernel),
+        )
+
+    def forward(self, image: Tensor, hole: Tensor, prior: Tensor | None = None) -> Tensor:
+        """Unguided, `image` has white holes. Guided, a membrane, and `prior` is `image` or a better guess."""
+        seen = [image, hole] if prior is None else [prior, hole, 2 * (prior - image)]
+        far, near = self.encoder(torch.cat(seen, dim=1)).chunk(2, dim=1)
+        painted = self.decoder(torch.cat([self.dilated(far), self.local(near)], dim=1)).float()
+        return torch.tanh(painted) if prior is None else prior + painted
+
+
+class TextureGenerator(nn.Module):
+    def __init__(self, shape: TextureShape) -> None:
+        super().__init__()
+        self.shape = shape
+        width, fine, wide = shape.width, shape.fine_width, shape.refiner_width
+        normalise, kernel = shape.normalise, shape.outer_kernel
+
+        def rrdb() -> nn.Module:
+            blocks = [DenseBlock(width, shape.dense_dilations, normalise) for _ in range(shape.dense_blocks)]
+            return Residual(*(Residual(block, scale=0.5) for block in blocks), scale=0.2)
+
+        self.super_resolution = nn.Sequential(
+            GatedConv(19 if shape.guided else 3, width, normalise, kernel),
+            Residual(rrdb(), rrdb(), GatedConv(width, width, normalise)),
+            nn.Conv2d(width, 4 * fine, 3, padding=1),
+            nn.PixelShuffle(2),
+        )
+        self.settle = GatedConv(fine, fine, normalise)
+        self.enlarged_head = zero_head(fine, 3, kernel)
+        self.refiner_entry = GatedConv(8 if shape.guided else 3, fine, normalise, kernel)
+        self.refiner = nn.Sequential(
+            Residual(
+                *(
+                    GatedConv(a, b, normalise)
+                    for a, b in ((fine, wide), (wide, wide), (wide, wide), (wide, fine))
+                )
+            ),
+            zero_head(fine, 4 if shape.guided else 3, kernel),
+        )
+
+    def forward(
+        self,
+        below: Tensor,
+        rough: Tensor,
+        hole: Tensor,
+        borrowed: Tensor | None = None,
+        freedom: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """Both stages' pictures, with the known pixels put back.
+
+        `below` is the level below; `rough` is it enlarged inside the hole and the known pixels outside.
+        `freedom` (B,1,H,W) in [0,1] scales all that a guided generator adds to `borrowed`.
+        """
+        if borrowed is None or freedom is None:
+            enlarged = rough + hole * self.enlarged_head(self._enlarge(below))
+            return enlarged, enlarged + hole * self.refiner(self.refiner_entry(enlarged))
+        detail = borrowed - rough
+        folded = F.pixel_unshuffle(torch.cat([4 * detail, hole], dim=1), 2)
+        features = self._enlarge(torch.cat([below, folded], dim=1))
+        change = hole * freedom
+        enlarged = rough + change * self.enlarged_head(features)
+        features = features + self.refiner_entry(
+            torch.cat([enlarged + detail, 4 * detail, hole, freedom], dim=1)
+        )
+        residual, gain = self.refiner(features).float().split([3, 1], dim=1)
+        return enlarged, enlarged + detail + change * (residual + 4 * gain * detail)
+
+    def _enlarge(self, coarse: Tensor) -> Tensor:
+        coarse = coarse.contiguous(memory_format=torch.channels_last)
+        return self.settle(activate(self.super_resolution(coarse), self.shape.normalise))
