@@ -1,36 +1,40 @@
-"""From clicks and boxes to the object that was meant."""
+"""Selecting by clicks and boxes. The selector is shared; what it computes of a photo goes with the photo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 
-from inpaint.masks import Box, Cutout
 from inpaint.photo import Photo
+from inpaint.selection.prompts import Point, Prompt
+from inpaint.selection.readings import Reader, Readings
 from inpaint.selection.segmenter import load_segmenter
-from inpaint.selection.sketches import Point, Sketch
+from inpaint.selection.views import Embedding, Viewer
+
+__all__ = ["ClickSelector", "Embedding", "Readings"]
 
 
-@dataclass(frozen=True)
-class Readings:
-    cutouts: list[Cutout]
-    best: int
-    is_rough: bool
+@dataclass
+class _Slot:
+    lock: Lock = field(default_factory=Lock)
+    embedding: Embedding | None = None
 
 
 class ClickSelector:
     def __init__(self, segmenter: str, checkpoint: Path | None, device: torch.device) -> None:
         self.segmenter = load_segmenter(segmenter, checkpoint, device)
-        self._embeddings: WeakKeyDictionary[Photo, Any] = WeakKeyDictionary()
+        self._slots: WeakKeyDictionary[Photo, _Slot] = WeakKeyDictionary()
 
-    def prepare(self, photo: Photo) -> Any:
-        if photo not in self._embeddings:
-            self._embeddings[photo] = self.segmenter.embed(photo.rgb, 672)
-        return self._embeddings[photo]
+    def prepare(self, photo: Photo) -> Embedding:
+        """The slow step. It runs once for a Photo, and its result is freed with that Photo."""
+        slot = self._slots.setdefault(photo, _Slot())
+        with slot.lock:
+            slot.embedding = slot.embedding or Embedding.of(photo, self.segmenter)
+            return slot.embedding
 
     def readings(
         self,
@@ -39,16 +43,16 @@ class ClickSelector:
         exclude: Sequence[Point] = (),
         box: Sequence[float] | None = None,
         look_closer: bool = True,
-        embedding: Any = None,
+        embedding: Embedding | None = None,
     ) -> Readings:
-        corners = [box[:2], box[2:]] if box else []
-        labels = [2, 3][: len(corners)] + [1] * len(points) + [0] * len(exclude)
-        places = (np.array([*corners, *points, *exclude]) + 0.5) / photo.shape[::-1]
-        logits, scores = self.segmenter.decode(embedding or self.prepare(photo), places, labels)
-        frame = Box(0, 0, *photo.shape[::-1])
-        sketches = [Sketch(frame, *answer).cleaned() for answer in zip(logits, scores, strict=True)]
-        sketches.sort(key=lambda sketch: sketch.cells)
-        return Readings([sketch.cutout(photo.shape) for sketch in sketches], 2, False)
+        """What the prompt may mean, from a part to the whole.
+
+        A small object in a large photo is embedded again in a close-up. Without `look_closer` that is
+        left out, so that the answer comes at once, and `is_rough` says whether to ask again.
+        """
+        prompt = Prompt.checked(photo.shape, points, exclude, box)
+        viewer = Viewer(self.segmenter, photo, embedding or self.prepare(photo))
+        return Reader(viewer, look_closer).read(prompt)
 
     def select(
         self,
@@ -57,5 +61,6 @@ class ClickSelector:
         exclude: Sequence[Point] = (),
         box: Sequence[float] | None = None,
     ) -> np.ndarray:
+        """The mask of the whole object at `points` or in `box`, without what lies at `exclude`."""
         readings = self.readings(photo, points, exclude, box)
         return readings.cutouts[readings.best].mask

@@ -8,7 +8,6 @@ from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 from transformers import DetrForObjectDetection
 
-from inpaint.devices import fast_dtype
 from inpaint.hub import HubModel
 from inpaint.selection.segmenter import model_input
 

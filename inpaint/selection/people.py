@@ -11,7 +11,7 @@ from inpaint.masks import Cutout
 from inpaint.photo import Photo
 from inpaint.selection.clicks import ClickSelector
 from inpaint.selection.detector import Detr
-from inpaint.selection.sketches import Point
+from inpaint.selection.prompts import Point
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from segment_anything import sam_model_registry
 from inpaint.devices import fast_dtype
 from inpaint.errors import InpaintError
 from inpaint.hub import HubModel
-from inpaint.selection.segmenter import FULL_SIDE_PX, TOP_LEFT, model_input
+from inpaint.selection.segmenter import FULL_SIDE_PX, LOGIT_STRIDE_PX, TOP_LEFT, model_input
 
 SAM_BASE = HubModel(
     "facebook/sam-vit-base",
@@ -23,7 +23,6 @@ SAM_BASE = HubModel(
 )
 
 _VARIANT_BY_WIDTH = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
-_LOGIT_STRIDE_PX = 4
 
 # From the hub's names to the package's, applied in order.
 _RENAMES = (
@@ -76,15 +75,15 @@ class Sam:
     @torch.inference_mode()
     def embed(self, rgb: np.ndarray, side_px: int) -> Embedding:
         """Always at full size: this model's position tables are made for no other."""
-        cells_per_px = FULL_SIDE_PX / _LOGIT_STRIDE_PX / max(rgb.shape[:2])
-        height, width = (max(round(side * cells_per_px), 1) * _LOGIT_STRIDE_PX for side in rgb.shape[:2])
+        cells_per_px = FULL_SIDE_PX / LOGIT_STRIDE_PX / max(rgb.shape[:2])
+        height, width = (max(round(side * cells_per_px), 1) * LOGIT_STRIDE_PX for side in rgb.shape[:2])
         pixels = model_input(rgb, width, height, self._device).to(self._dtype)
         square = F.pad(pixels, (0, FULL_SIDE_PX - width, 0, FULL_SIDE_PX - height))
         return Embedding(self._encoder(square).float(), (width, height))
 
     @torch.inference_mode()
     def decode(
-        self, embedding: Embedding, points: np.ndarray, labels: list[int]
+        self, embedding: Embedding, points: np.ndarray, labels: list[int], hint: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         places = torch.tensor(points * embedding.size_px - 0.5).float().to(self._device)
         kinds = torch.tensor(labels, device=self._device)
@@ -92,13 +91,19 @@ class Sam:
         sparse, dense = self._prompt_encoder(
             points=(places[is_click][None], kinds[is_click][None]) if is_click.any() else None,
             boxes=None if is_click.all() else places[~is_click].view(1, 4),
-            masks=None,
+            masks=None if hint is None else _square(hint).to(self._device),
         )
         logits, scores = self._decoder(
             embedding.features, self._prompt_encoder.get_dense_pe(), sparse, dense, multimask_output=True
         )
-        width, height = (side // _LOGIT_STRIDE_PX for side in embedding.size_px)
+        width, height = (side // LOGIT_STRIDE_PX for side in embedding.size_px)
         return logits[0, :, :height, :width].cpu().numpy(), scores[0].cpu().numpy()
+
+
+def _square(logits: np.ndarray) -> torch.Tensor:
+    side = FULL_SIDE_PX // LOGIT_STRIDE_PX
+    padding = (0, side - logits.shape[1], 0, side - logits.shape[0])
+    return F.pad(torch.from_numpy(logits), padding, value=float(logits.min()))[None, None]
 
 
 def _build(path: Path) -> torch.nn.Module:

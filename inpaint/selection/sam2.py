@@ -1,5 +1,6 @@
 """SAM 2.1 tiny, through transformers."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,12 @@ SAM2_TINY = HubModel(
     "The brush and mask files work without it.",
 )
 
+_STRIDE_PX = 16
+
 
 class Embedding(NamedTuple):
     fine: list[torch.Tensor]  # at strides 4 and 8
     coarse: torch.Tensor  # at stride 16
-    positions: torch.Tensor
 
 
 class Sam2:
@@ -34,13 +36,18 @@ class Sam2:
             model = Sam2Model(Sam2Config.from_json_file(folder / "config.json"))
         weights = load_file(folder / "model.safetensors")  # the video model's: more than we need
         model.load_state_dict({name: weights[name] for name in model.state_dict()}, assign=True)
-        for block in model.vision_encoder.backbone.blocks:
+        backbone = model.vision_encoder.backbone
+        for block in backbone.blocks:
             block.attn = _PooledAttention(block.attn)
         self._device, self._dtype = device, fast_dtype(device)
         self._model = model.to(device).eval()
         # The prompt encoder stays in float32: 16 bits would move a click by several pixels.
         model.vision_encoder.to(self._dtype, memory_format=torch.channels_last)
         model.mask_decoder.to(self._dtype)
+        model.prompt_encoder.mask_embed.to(self._dtype, memory_format=torch.channels_last)
+        # Both depend on the input's size alone, and take a tenth of the time when made anew.
+        backbone._get_pos_embed = cache(backbone._get_pos_embed)
+        self._positions = cache(self._positions_of)
 
     @torch.inference_mode()
     def embed(self, rgb: np.ndarray, side_px: int) -> Embedding:
@@ -49,33 +56,42 @@ class Sam2:
         stride_4, stride_8, coarse = model.vision_encoder(pixels).fpn_hidden_states
         fine = [model.mask_decoder.conv_s0(stride_4), model.mask_decoder.conv_s1(stride_8)]
         coarse = coarse + model.no_memory_embedding.view(1, -1, 1, 1)
-        centres = (torch.arange(coarse.shape[-1], device=self._device) + 0.5) / coarse.shape[-1]
-        grid = torch.stack(torch.meshgrid(centres, centres, indexing="xy"), dim=-1)
-        positions = model.shared_image_embedding(grid[None]).permute(0, 3, 1, 2)
-        coarse, positions = (
-            part.to(self._dtype, memory_format=torch.channels_last) for part in (coarse, positions)
-        )
-        return Embedding(fine, coarse, positions)
+        return Embedding(fine, coarse.to(self._dtype, memory_format=torch.channels_last))
 
     @torch.inference_mode()
     def decode(
-        self, embedding: Embedding, points: np.ndarray, labels: list[int]
+        self, embedding: Embedding, points: np.ndarray, labels: list[int], hint: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
+        side_px = embedding.coarse.shape[-1] * _STRIDE_PX
+        places = torch.tensor(_centred_px(points, side_px) - 0.5).float().to(self._device)
         sparse, dense = self._model.prompt_encoder(
-            input_points=torch.tensor(points * FULL_SIDE_PX - 0.5).float().to(self._device)[None, None],
+            input_points=places[None, None],
             input_labels=torch.tensor(labels, device=self._device)[None, None],
             input_boxes=None,
-            input_masks=None,
+            input_masks=None if hint is None else torch.from_numpy(hint)[None, None].to(embedding.coarse),
         )
         logits, scores, _, _ = self._model.mask_decoder(
             image_embeddings=embedding.coarse,
-            image_positional_embeddings=embedding.positions,
+            image_positional_embeddings=self._positions(side_px),
             sparse_prompt_embeddings=sparse.to(self._dtype),
-            dense_prompt_embeddings=dense[..., :1, :1].to(self._dtype),
+            dense_prompt_embeddings=(dense[..., :1, :1] if hint is None else dense).to(self._dtype),
             multimask_output=True,
             high_resolution_features=embedding.fine,
         )
         return logits[0, 0].float().cpu().numpy(), scores[0, 0].float().cpu().numpy()
+
+    def _positions_of(self, side_px: int) -> torch.Tensor:
+        shares = np.arange(_STRIDE_PX / 2, side_px, _STRIDE_PX) / side_px
+        centres = torch.tensor(_centred_px(shares, side_px) / FULL_SIDE_PX).float().to(self._device)
+        grid = torch.stack(torch.meshgrid(centres, centres, indexing="xy"), dim=-1)
+        positions = self._model.shared_image_embedding(grid[None]).permute(0, 3, 1, 2)
+        return positions.to(self._dtype, memory_format=torch.channels_last)
+
+
+def _centred_px(shares: np.ndarray, side_px: int) -> np.ndarray:
+    """Places a smaller input in the middle of the full one. Stretched over it instead, the decoder's
+    cells lie further apart than in training, and a click finds parts more often than wholes."""
+    return shares * side_px + (FULL_SIDE_PX - side_px) / 2
 
 
 class _PooledAttention(nn.Module):

@@ -13,6 +13,7 @@ from inpaint.errors import InpaintError
 # What a prompt's point stands for; the numbers are those that both models were trained with.
 EXCLUDE, INCLUDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
 FULL_SIDE_PX = 1024
+LOGIT_STRIDE_PX = 4
 
 _IMAGENET_MEAN = (123.675, 116.28, 103.53)
 _IMAGENET_STD = (58.395, 57.12, 57.375)
@@ -22,8 +23,10 @@ class Segmenter(Protocol):
     def embed(self, rgb: np.ndarray, side_px: int) -> Any:
         """The slow half, once per picture. `side_px` is the least resolution that will do."""
 
-    def decode(self, embedding: Any, points: np.ndarray, labels: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """`points` (N,2) are x, y as shares of the picture's width and height.
+    def decode(
+        self, embedding: Any, points: np.ndarray, labels: list[int], hint: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`points` (N,2) are x, y as shares of the picture's width and height; `hint` is earlier logits.
 
         Returns logits (K,h,w) that span the picture, positive inside, and the model's estimate of the
         IoU of each (K,).

@@ -1,5 +1,6 @@
 """A segmenter's coarse answers, and clean masks at the photo's resolution from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, floor
@@ -8,8 +9,8 @@ import cv2
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-
-Point = tuple[float, float]  # x, y in the photo
+from inpaint.selection.cutouts import trimmed
+from inpaint.selection.prompts import Point
 
 _SPECK_SHARE = 0.03  # of the largest piece
 _PINHOLE_SHARE = 0.01  # of the whole object
@@ -41,6 +42,18 @@ class Sketch:
     def box(self) -> Box:
         return self._in_photo(Box.around(self.inside))
 
+    @property
+    def sides_touched(self) -> tuple[bool, bool, bool, bool]:
+        """Whether it reaches the frame's left, top, right and bottom."""
+        inside = self.inside
+        return inside[:, :2].any(), inside[:2].any(), inside[:, -2:].any(), inside[-2:].any()
+
+    @property
+    def is_backdrop(self) -> bool:
+        """Sky, lawn or wall, by the look of it: it runs from one side of the frame to the other."""
+        left, top, right, bottom = self.sides_touched
+        return (left and right) or (top and bottom and (left or right))
+
     def cell_at(self, point: Point) -> tuple[int, int]:
         """The row and column."""
         rows, columns = self.logits.shape
@@ -51,9 +64,11 @@ class Sketch:
     def covers(self, point: Point) -> bool:
         return bool(self.inside[self.cell_at(point)])
 
-    def cleaned(self, include: tuple[Point, ...] = (), exclude: tuple[Point, ...] = ()) -> "Sketch":
+    def cleaned(
+        self, include: Sequence[Point] = (), exclude: Sequence[Point] = (), speck_share: float = _SPECK_SHARE
+    ) -> "Sketch":
         """Without specks and pinholes, but for those that the user pointed at."""
-        specks = self._pieces_under(self.inside, _SPECK_SHARE, None, include)
+        specks = self._pieces_under(self.inside, speck_share, None, include)
         logits = np.where(specks, np.float32(-_SURE), self.logits)
         pinholes = self._pieces_under(logits <= 0, _PINHOLE_SHARE, self.cells, exclude)
         return replace(self, logits=np.where(pinholes, np.float32(_SURE), logits))
@@ -88,7 +103,7 @@ class Sketch:
         return Box(left, top, right, bottom).moved(self.frame.left, self.frame.top)
 
     def _pieces_under(
-        self, mask: np.ndarray, share: float, of_cells: int | None, spared: tuple[Point, ...]
+        self, mask: np.ndarray, share: float, of_cells: int | None, spared: Sequence[Point]
     ) -> np.ndarray:
         _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
         areas = stats[:, cv2.CC_STAT_AREA]
@@ -96,29 +111,3 @@ class Sketch:
         is_small = areas < share * (of_cells or areas.max())
         is_small[[0, *(pieces[self.cell_at(point)] for point in spared)]] = False
         return is_small[pieces]
-
-
-def trimmed(box: Box, inside: np.ndarray, photo_shape: tuple[int, int]) -> Cutout:
-    """A cutout whose box touches its mask on every side."""
-    tight = Box.around(inside)
-    return Cutout(tight.moved(box.left, box.top), inside[tight.slices], photo_shape)
-
-
-def overlap(first: Cutout, second: Cutout) -> int:
-    """How many pixels both hold."""
-    common = shared_box(first.box, second.box)
-    if common is None:
-        return 0
-    return int(
-        np.count_nonzero(part(first.inside, first.box, common) & part(second.inside, second.box, common))
-    )
-
-
-def shared_box(first: Box, second: Box) -> Box | None:
-    common = Box(*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:]))
-    return common if common.width > 0 and common.height > 0 else None
-
-
-def part(array: np.ndarray, box: Box, wanted: Box) -> np.ndarray:
-    """A view of `wanted` in an array that spans `box`."""
-    return array[wanted.moved(-box.left, -box.top).slices]
