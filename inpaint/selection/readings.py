@@ -18,7 +18,8 @@ from inpaint.selection.views import View, Viewer
 
 _ALIKE_IOU = 0.9
 _CONFIDENT = 0.6
-_UNSEEN_CELLS = 8  # the whole view may miss an object that is no longer than this
+_TINY_CELLS = 80  # of the whole view
+_TINY_SHARE = 0.04  # of a glance: anything larger shows in the whole view too
 
 
 class Readings(NamedTuple):
@@ -32,6 +33,10 @@ class _Answer(NamedTuple):
     others: list[Sketch]
     is_rough: bool = False
 
+    @property
+    def all(self) -> list[Sketch]:
+        return [self.best, *self.others]
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -42,7 +47,7 @@ class Reader:
         answer, *additions = self._objects(prompt)
         shape = self.viewer.photo.shape
         added = [addition.best.cutout(shape) for addition in additions]
-        cutouts = [sketch.cutout(shape) for sketch in (answer.best, *answer.others)]
+        cutouts = [sketch.cutout(shape) for sketch in answer.all]
         cutouts = [union([cutout, *added]) for cutout in cutouts] if added else cutouts
         for point in prompt.exclude:
             if any(covers(cutout, point) for cutout in cutouts):
@@ -62,7 +67,7 @@ class Reader:
         whole = self.viewer.embedding.whole
         together = self._answer(whole, prompt)
         is_simple = len(prompt.points) + bool(prompt.box) == 1
-        if together and (is_simple or _is_one_object(together.best, prompt)):
+        if together and (is_simple or self._is_one_object(together.best, prompt)):
             return [self._sharpened(together, prompt)]
         singles = [replace(prompt, points=())] if prompt.box else []
         singles += [replace(prompt, points=(point,), box=None) for point in prompt.points]
@@ -93,29 +98,50 @@ class Reader:
             sketches = [sketch.within(bounds) for sketch in sketches]
         return [sketch.cleaned(prompt.points, prompt.exclude) for sketch in sketches if sketch.cells]
 
+    def _is_one_object(self, sketch: Sketch, prompt: Prompt) -> bool:
+        if sketch.is_backdrop or (self.viewer.has_more_detail and any(sketch.sides_touched)):
+            return False  # it may be the ground that several small objects stand on
+        _, pieces = cv2.connectedComponents(sketch.inside.view(np.uint8))
+        pointed_at = {pieces[sketch.cell_at(point)] for point in prompt.points}
+        return len(pointed_at) == 1 and 0 not in pointed_at and sketch.stability > 0.7
+
     def _sharpened(self, answer: _Answer, prompt: Prompt) -> _Answer:
         """Asks again in close-ups, where the object is small or may have been too small to see."""
+        if not self.viewer.has_more_detail:
+            return answer
         view = self.viewer.embedding.whole
+        is_small = view.is_too_coarse_for(_bounds(prompt, answer.best.box))
+        # A click on something too small for the whole view selects the hill or the wall behind it.
+        may_have_overlooked = not prompt.box and len(prompt.points) == 1 and answer.best.cells > _TINY_CELLS
+        if not is_small and not may_have_overlooked:
+            return answer
+        if not self.look_closer:
+            return answer._replace(is_rough=True)
+        if may_have_overlooked:
+            glance = self.viewer.glance(_bounds(prompt))
+            if tiny := self._tiny_object(glance, prompt):
+                view, answer = glance, _Answer(tiny, answer.all)
         for _ in range(2):
-            is_unseen = not prompt.box and len(prompt.points) == 1 and _missed(answer.best, prompt)
-            if is_unseen:
-                target = _bounds(prompt).padded(round(view.cell_px * _UNSEEN_CELLS), self.viewer.photo.shape)
-            else:
-                target = _bounds(prompt, answer.best.box)
+            target = _bounds(prompt, answer.best.box)
             if not view.is_too_coarse_for(target):
                 break
-            if not self.look_closer:
-                return answer._replace(is_rough=True)
             view = self.viewer.close_up(target)
             closer = self._answer(view, prompt)
             if not closer or self.viewer.is_cut_off(closer.best):
                 break
-            if is_unseen and (closer.best.score < _CONFIDENT or _missed(closer.best, prompt)):
-                break
-            wider = [sketch for sketch in (answer.best, *answer.others) if not holds(view.frame, sketch.box)]
+            wider = [sketch for sketch in answer.all if not holds(view.frame, sketch.box)]
             others = [sketch for sketch in closer.others if not self.viewer.is_cut_off(sketch)]
             answer = _Answer(closer.best, others + wider)
         return answer
+
+    def _tiny_object(self, glance: View, prompt: Prompt) -> Sketch | None:
+        """A thing that stands by itself under the click. A button does not: it also reads as its shirt."""
+        sketches = [sketch for sketch in self._sketches(glance, prompt) if sketch.score > 0.1]
+        if not sketches or max(sketch.score for sketch in sketches) < 0.5:
+            return None
+        largest = max(sketches, key=_cells)
+        is_tiny = largest.cells < _TINY_SHARE * largest.logits.size and not self.viewer.is_cut_off(largest)
+        return largest if is_tiny else None
 
     def _excluded(self, point: Point, prompt: Prompt, selected: Cutout) -> Cutout:
         """What to cut away where the model would not let go of an excluded point: the part that is there."""
@@ -147,6 +173,8 @@ def _whole_object(sketches: list[Sketch], prompt: Prompt) -> Sketch:
             return rival.score > sketch.score + 0.1
         if sketch.is_backdrop and not rival.is_backdrop:
             return rival.score > max(sketch.score, _CONFIDENT)
+        if sketch.score < 0.1 and sketch.cells > 50 * rival.cells:
+            return rival.score > _CONFIDENT
         return sketch.stability < 0.55 and rival.stability > 0.8 and rival.score > sketch.score + 0.3
 
     most = max(map(obeyed, sketches))
@@ -159,14 +187,8 @@ def _whole_object(sketches: list[Sketch], prompt: Prompt) -> Sketch:
     return fitting[-1]
 
 
-def _is_one_object(sketch: Sketch, prompt: Prompt) -> bool:
-    _, pieces = cv2.connectedComponents(sketch.inside.view(np.uint8))
-    pointed_at = {pieces[sketch.cell_at(point)] for point in prompt.points}
-    return len(pointed_at) == 1 and 0 not in pointed_at and not sketch.is_backdrop and sketch.stability > 0.7
-
-
-def _missed(sketch: Sketch, prompt: Prompt) -> bool:
-    return sketch.is_backdrop or not sketch.covers(prompt.points[0])
+def _cells(sketch: Sketch) -> int:
+    return sketch.cells
 
 
 def _bounds(prompt: Prompt, found: Box | None = None) -> Box:

@@ -13,12 +13,13 @@ from inpaint.selection.segmenter import BOTTOM_RIGHT, EXCLUDE, INCLUDE, LOGIT_ST
 from inpaint.selection.sketches import Sketch
 
 # Multiples of 224, which SAM 2's attention windows tile without padding.
-WHOLE_SIDE_PX, CLOSE_UP_SIDE_PX = 896, 672
+WHOLE_SIDE_PX, CLOSE_UP_SIDE_PX, GLANCE_SIDE_PX = 896, 672, 448
 
 _FINE_CELL_PX = 5  # outlines from cells this small are within a pixel or two already
+_GLANCE_CELLS = 16  # of the whole view
 _SMALLEST_FRAME_PX = 256
 _CONTEXT = 2.5  # a close-up's side, in lengths of its object
-_CLOSE_UPS_KEPT = 3
+_CLOSE_UPS_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,7 @@ class View:
 
     def is_too_coarse_for(self, box: Box) -> bool:
         """Whether a close-up would show what is in `box` at least twice as finely."""
-        close_cell_px = frame_side_px(box) * LOGIT_STRIDE_PX / CLOSE_UP_SIDE_PX
-        return self.cell_px > max(_FINE_CELL_PX, 2 * close_cell_px)
+        return self.cell_px > 2 * _frame_side_px(box) * LOGIT_STRIDE_PX / CLOSE_UP_SIDE_PX
 
     def shows(self, point: Point) -> bool:
         return (
@@ -64,6 +64,11 @@ class Viewer:
     photo: Photo
     embedding: Embedding
 
+    @property
+    def has_more_detail(self) -> bool:
+        """Whether the photo is so large that close-ups can be worth their time."""
+        return self.embedding.whole.cell_px > _FINE_CELL_PX
+
     def close_up(self, box: Box, least_side_px: int = 0) -> View:
         """A view that shows `box` finely, with its surroundings: a recent one if that will do."""
         surroundings = box.padded(max(box.width, box.height) // 4, self.photo.shape)
@@ -71,11 +76,11 @@ class Viewer:
             is_fine = not view.is_too_coarse_for(box) or view.frame.width <= least_side_px
             if is_fine and holds(view.frame, surroundings):
                 return view
-        frame = square_around(box, max(frame_side_px(box), least_side_px), self.photo.shape)
-        features = self.segmenter.embed(self.photo.rgb[frame.slices], CLOSE_UP_SIDE_PX)
-        view = View(frame, CLOSE_UP_SIDE_PX, features)
-        self.embedding.close_ups = (view, *self.embedding.close_ups)[:_CLOSE_UPS_KEPT]
-        return view
+        return self._view(box, max(_frame_side_px(box), least_side_px), CLOSE_UP_SIDE_PX)
+
+    def glance(self, box: Box) -> View:
+        """A quick close-up, for things that are too small to show in the whole view."""
+        return self._view(box, round(_GLANCE_CELLS * self.embedding.whole.cell_px), GLANCE_SIDE_PX)
 
     def sketches(self, view: View, prompt: Prompt, hint: Sketch | None = None) -> list[Sketch]:
         """The segmenter's readings of `prompt`, as they come."""
@@ -95,12 +100,21 @@ class Viewer:
         edges = zip(sketch.sides_touched, sketch.frame, self.embedding.whole.frame, strict=True)
         return any(is_touched and edge != photo_edge for is_touched, edge, photo_edge in edges)
 
+    def _view(self, centre: Box, frame_px: int, side_px: int) -> View:
+        frame = _square_around(centre, frame_px, self.photo.shape)
+        for view in self.embedding.close_ups:
+            if (view.frame, view.side_px) == (frame, side_px):
+                return view
+        view = View(frame, side_px, self.segmenter.embed(self.photo.rgb[frame.slices], side_px))
+        self.embedding.close_ups = (view, *self.embedding.close_ups)[:_CLOSE_UPS_KEPT]
+        return view
 
-def frame_side_px(box: Box) -> int:
+
+def _frame_side_px(box: Box) -> int:
     return max(round(_CONTEXT * max(box.width, box.height)), _SMALLEST_FRAME_PX)
 
 
-def square_around(box: Box, side_px: int, shape: tuple[int, int]) -> Box:
+def _square_around(box: Box, side_px: int, shape: tuple[int, int]) -> Box:
     """Centred on `box` as far as the photo allows."""
     width, height = min(side_px, shape[1]), min(side_px, shape[0])
     left = min(max((box.left + box.right - width) // 2, 0), shape[1] - width)
