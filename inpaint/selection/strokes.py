@@ -1,0 +1,77 @@
+"""Tightening a rough stroke or box to the lettering or logo inside it."""
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from inpaint.masks import Box, grow_mask
+from inpaint.networks.strokes import STRIP_HEIGHT_PX
+from inpaint.photo import Photo
+from inpaint.selection.lines import Line, join_lines
+from inpaint.selection.ocr import shared_ocr
+from inpaint.selection.tracing import LIKELY, see_strokes, trace_line
+
+WORKING_PX = 768
+COLOUR_STEPS = 16
+
+
+def tighten(photo: Photo, rough: np.ndarray) -> np.ndarray:
+    """The strokes and halo within `rough` (bool, H x W). A piece in which nothing stands out stays whole."""
+    rgb, tight = photo.rgb, np.zeros(photo.shape, bool)
+    outlines, _ = cv2.findContours(rough.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    for outline in outlines:
+        left, top, width, height = cv2.boundingRect(outline)
+        box = Box(left, top, left + width, top + height).padded(8 + min(width, height) // 3, photo.shape)
+        piece = np.zeros((box.height, box.width), np.uint8)
+        cv2.drawContours(piece, [outline], 0, (1,), cv2.FILLED, offset=(-box.left, -box.top))
+        inside = rough[box.slices] & piece.view(bool)
+        is_speck = min(width, height) < 8
+        tight[box.slices] |= inside if is_speck else _tighten_piece(rgb[box.slices], inside)
+    return tight
+
+
+def _tighten_piece(rgb: np.ndarray, rough: np.ndarray) -> np.ndarray:
+    scale = min(1, WORKING_PX / max(rough.shape))
+    size = [max(1, round(side * scale)) for side in rough.shape[::-1]]
+    small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+    inside = cv2.resize(rough.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
+    if not inside.any():
+        return rough
+    band = _band_through(inside)
+    logo = (_shapes(small, band) | _foreign_colours(small, inside)) & inside
+    found = grow_mask(logo, max(2, round(0.03 * band.height)))
+    for line in join_lines(shared_ocr().detect(small, int(np.clip(2 * max(size), 128, 512)))):
+        if tracing := trace_line(small, line):
+            found |= tracing.cutout(inside.shape).mask
+    if (found & inside).sum() < 0.04 * inside.sum():
+        return rough
+    return rough & (cv2.resize(found.view(np.uint8) * 255, rough.shape[::-1]) > 64)
+
+
+def _band_through(mask: np.ndarray) -> Line:
+    """The slimmest rectangle around `mask`; level, unless it is long enough to have a direction."""
+    points = cv2.findNonZero(mask.view(np.uint8)).reshape(-1, 2)
+    _, (length, height), degrees = cv2.minAreaRect(points)
+    angle = np.radians((degrees + 90 * (height > length) + 90) % 180 - 90)
+    origin = Line(0, 0, 0, 0, angle if max(length, height) > 1.5 * min(length, height) else 0)
+    return origin.around(origin.locate(points)).padded(0.5, 0.5)
+
+
+def _shapes(rgb: np.ndarray, band: Line) -> np.ndarray:
+    view = band.padded(0.3 * band.height, 0.1 * band.height)
+    chances, _ = see_strokes(view.strip(rgb, STRIP_HEIGHT_PX))
+    return cv2.warpAffine(chances, view.strip_to_photo(chances.shape), rgb.shape[1::-1]) > LIKELY
+
+
+def _foreign_colours(rgb: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Pixels of a colour that is common inside and all but absent around."""
+    bins = np.ravel_multi_index(tuple(np.moveaxis(rgb // (256 // COLOUR_STEPS), 2, 0)), (COLOUR_STEPS,) * 3)
+    within, around = (
+        gaussian_filter(
+            np.bincount(bins[part], minlength=COLOUR_STEPS**3).reshape((COLOUR_STEPS,) * 3)
+            / max(part.sum(), 1),
+            0.5,
+        )
+        for part in (inside, ~inside)
+    )
+    return ((within > 12 * around) & (within > 0.001)).ravel()[bins]
