@@ -1,0 +1,56 @@
+"""The parts of one running server."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from inpaint.errors import InpaintError
+from inpaint.ui.lanes import Lane, Lanes
+from inpaint.ui.limits import Limits
+from inpaint.ui.visits import Visit, Visits
+from inpaint.ui.workshop import Workshop
+
+Result = TypeVar("Result")
+SWEEP_EVERY_S = 10
+HEAD_START_S = 4  # importing torch holds the interpreter, and would slow the first page's loading
+
+
+class Service:
+    def __init__(self, workshop: Workshop, limits: Limits, folder: Path) -> None:
+        self.workshop = workshop
+        self.limits = limits
+        self.visits = Visits(limits, folder)
+        self.lanes = Lanes(limits)
+        self.page_is_up = threading.Event()
+        self.is_warm = False
+
+    async def run(self, lane: Lane, visit: Visit, work: Callable[[], Result]) -> Result:
+        with self.visits.working(visit):
+            return await lane.run(work)
+
+    @asynccontextmanager
+    async def running(self, _app: object) -> AsyncIterator[None]:
+        threading.Thread(target=self._warm_up, daemon=True).start()
+        sweeper = asyncio.create_task(self._sweep())
+        try:
+            yield
+        finally:
+            sweeper.cancel()
+            self.visits.close_all()
+
+    def _warm_up(self) -> None:
+        self.page_is_up.wait(HEAD_START_S)
+        try:
+            self.lanes.fill.guarded(self.workshop.warm_up)
+            self.is_warm = True
+        except InpaintError as error:  # the page stays up, and says the same to whoever presses Remove
+            logging.getLogger(__name__).warning("%s", error)
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(SWEEP_EVERY_S)
+            await asyncio.to_thread(self.visits.sweep)

@@ -1,0 +1,76 @@
+// Draws the photo: its current version, the levels of a running removal, and the original beside it.
+
+import { byId } from "./dom.js";
+import { report } from "./news.js";
+import { densityOf, loadView, piecesOf } from "./pictures.js";
+import { editor, ORIGINAL, onChange } from "./state.js";
+import { freshContext, view, whenChanged } from "./view.js";
+
+const REST_MS = 120; // after the view last moved
+const BLOCKY_FROM = 3; // screen pixels for each of the photo's
+
+const canvas = byId("photo-canvas");
+const colorSpace = matchMedia("(color-gamut: p3)").matches ? "display-p3" : "srgb";
+let standIn = {}; // what was drawn last: it stays until the next version's picture has come
+let restTimer;
+let sharpening;
+
+const originalShare = () => (editor.isPeeking ? 1 : (editor.split ?? 0));
+
+const shownVersions = (photo) => (originalShare() ? [photo.version, ORIGINAL] : [photo.version]);
+
+function drawPiece(context, piece) {
+  const [left, top, right, bottom] = piece.box;
+  context.imageSmoothingEnabled = densityOf(piece) < 1 || view.scale < BLOCKY_FROM;
+  context.imageSmoothingQuality = "high";
+  context.drawImage(piece.image, left, top, right - left, bottom - top);
+}
+
+function drawVersion(context, { whole, close }) {
+  for (const piece of [whole, close].filter(Boolean)) {
+    const [left, top, right, bottom] = piece.box;
+    // What lies below would show through a transparent photo.
+    const edge = 1 / view.scale;
+    context.clearRect(left + edge, top + edge, right - left - 2 * edge, bottom - top - 2 * edge);
+    drawPiece(context, piece);
+  }
+}
+
+function draw(photo) {
+  const context = freshContext(canvas, { colorSpace });
+  const pieces = piecesOf(photo, photo.version);
+  if (pieces.whole) standIn = { photo, pieces };
+  if (standIn.photo === photo) drawVersion(context, standIn.pieces);
+  for (const fill of photo.running?.fills ?? []) if (fill) drawPiece(context, fill);
+  if (originalShare()) {
+    context.save();
+    context.beginPath();
+    context.rect(0, 0, (originalShare() * view.width - view.x) / view.scale, photo.facts.height);
+    context.clip();
+    drawVersion(context, piecesOf(photo, ORIGINAL));
+    context.restore();
+  }
+  canvas.dataset.version = pieces.whole ? photo.version : "";
+  sharpenSoon(photo, pieces.whole ? REST_MS : 0);
+}
+
+function sharpenSoon(photo, delayMs) {
+  clearTimeout(restTimer);
+  if (!photo.visit.token) return;
+  restTimer = setTimeout(() => {
+    if (editor.photo !== photo) return;
+    sharpening?.abort();
+    sharpening = new AbortController();
+    for (const version of shownVersions(photo)) {
+      loadView(photo, version, sharpening.signal).catch((error) => editor.photo === photo && report(error));
+    }
+  }, delayMs);
+}
+
+function inputs(photo) {
+  const pieces = shownVersions(photo).map((version) => piecesOf(photo, version));
+  const images = pieces.flatMap(({ whole, close }) => [whole, close]);
+  return [photo.visit.token, photo.version, photo.running?.fills, originalShare(), ...images];
+}
+
+onChange(whenChanged(inputs, draw));
