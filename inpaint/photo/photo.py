@@ -1,9 +1,9 @@
 """A photo: upright pixels, and what it takes to write them back as they came."""
 
+import os
 import re
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from inpaint.photo.orientation import to_stored, to_upright
 from inpaint.photo.pillow import from_pillow, mode_of, to_pillow
 from inpaint.photo.samples import shrunk, to_8_bits
 
-FileName = str | PathLike[str]
+FileName = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +160,7 @@ class Photo:
         """Raises what `save` would about the name, without encoding; returns the format it would write."""
         path = Path(path)
         try:
-            self._check_place(path)
+            self._check_place(Path(os.path.realpath(path)))  # also through a folder that `save` would make
             format = _format_for(path.suffix.lower(), format) or self.format
             if max(self.shape) > (longest := formats.LONGEST_SIDE_PX.get(format, formats.MAX_PIXELS)):
                 raise Refused(

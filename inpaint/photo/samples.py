@@ -44,8 +44,7 @@ def shrunk(pixels: np.ndarray, size: tuple[int, int], has_alpha: bool) -> np.nda
     """Averaged down to `size` (width, height). Colour that is hidden by transparency has no weight."""
     if has_alpha:
         return unpremultiplied(shrunk(premultiplied(pixels), size, has_alpha=False))
-    # Exact halving is several times faster than any other ratio. An odd last row is stretched over.
-    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
-        height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
-        pixels = cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    # Exact halving is several times faster than any other ratio.
+    while all(side % 2 == 0 and side >= 2 * new for side, new in zip(pixels.shape[1::-1], size, strict=True)):
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return np.atleast_3d(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))

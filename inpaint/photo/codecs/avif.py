@@ -10,7 +10,7 @@ import imagecodecs
 import numpy as np
 from PIL.AvifImagePlugin import AvifImageFile
 
-from inpaint.photo.codecs import Stored, avif_boxes
+from inpaint.photo.codecs import Stored, heif_boxes
 from inpaint.photo.colour import IDENTITY_MATRIX, SRGB, Cicp
 from inpaint.photo.formats import check_size, check_still
 from inpaint.photo.metadata import Metadata
@@ -37,7 +37,7 @@ class Encoding:
 def read(file: BinaryIO) -> Stored:
     data = file.read()
     check_still(data[8:12] == b"avis")
-    own, every = avif_boxes.properties(data)
+    own, every = heif_boxes.properties(data)
     for kind, content in every:
         if kind == b"ispe":
             check_size(*struct.unpack(">4xII", content))
@@ -78,4 +78,4 @@ def write(stored: Stored, file: BinaryIO) -> None:
     properties = [*metadata.native, *([(b"colr", b"prof" + metadata.icc)] if metadata.icc else [])]
     steps = ((b"irot", _TURNS), (b"imir", _MIRRORS))
     turns = [(kind, bytes([by[metadata.orientation]])) for kind, by in steps if metadata.orientation in by]
-    file.write(avif_boxes.extended(bytes(plain), properties, turns, metadata.exif.to_bytes(), metadata.xmp))
+    file.write(heif_boxes.extended(bytes(plain), properties, turns, metadata.exif.to_bytes(), metadata.xmp))

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pillow_heif
 
-from inpaint.photo.codecs import Stored
+from inpaint.photo.codecs import Stored, heif_boxes
 from inpaint.photo.colour import IDENTITY_MATRIX, SRGB, Cicp
 from inpaint.photo.exif import PREFIX
 from inpaint.photo.formats import Refused, check_size, check_still
@@ -41,6 +41,7 @@ class Encoding:
 def read(file: BinaryIO) -> Stored:
     data = file.read()
     check_still(pillow_heif.get_file_mimetype(data[:12]).endswith("sequence"))
+    heif_boxes.check_whole(data)
     try:
         heif = pillow_heif.open_heif(data, convert_hdr_to_8bit=False, hdr_to_16bit=False)
     except RuntimeError as error:

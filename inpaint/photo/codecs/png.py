@@ -88,7 +88,7 @@ def _metadata(chunks: Iterable[Chunk]) -> Metadata:
                 found[b"xmp"] = text
             elif keyword.startswith(_RAW_PROFILE):
                 found[keyword.removeprefix(_RAW_PROFILE).lower()] = bytes.fromhex(
-                    text.split(None, 2)[2].decode()
+                    text.strip().split(b"\n", 2)[2].decode()
                 )
             elif not holds_picture(text):
                 native.append((kind, content))
@@ -139,8 +139,9 @@ def _encode(stored: Stored) -> bytes:
     elif encoding and encoding.bits == 1 and stored.mode == "L":
         Image.fromarray(stored.pixels[..., 0] > 127).save(stream, "PNG")
     else:
+        pixels = stored.pixels.ravel().reshape(stored.pixels.shape)  # plain strides, also for a side of 1
         # The usual level 6 takes six times as long, for a photo a tenth smaller.
-        return bytes(imagecodecs.png_encode(stored.pixels, level=2, filter=imagecodecs.PNG.FILTER.PAETH))
+        return bytes(imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.PAETH))
     return stream.getvalue()
 
 

@@ -1,4 +1,4 @@
-"""AVIF's container (ISO/IEC 23008-12): boxes within boxes, listing items and their properties."""
+"""The container of HEIC and AVIF (ISO/IEC 23008-12): boxes that list items and their properties."""
 
 import struct
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,12 @@ Box = tuple[bytes, bytes]  # kind and content
 
 _VERSION_0 = bytes(4)
 _ESSENTIAL = 0x80
+
+
+def check_whole(data: bytes) -> None:
+    """libheif says nothing of metadata that was cut off the end."""
+    for _ in _boxes(data):
+        pass
 
 
 def properties(data: bytes) -> tuple[list[Box], list[Box]]:
@@ -87,12 +93,14 @@ def _meta(data: bytes) -> dict[bytes, bytes]:
 
 def _boxes(data: bytes) -> Iterator[Box]:
     at = 0
-    while at < len(data):
+    while at + 8 <= len(data):
         size, kind = struct.unpack_from(">I4s", data, at)
         start = at + 8
         if size == 1:
             size, start = int.from_bytes(data[start : start + 8]), start + 8
         at = max(at + size, start) if size else len(data)
+        if at > len(data) and kind in (b"meta", b"mdat"):  # what phones append need not be a box
+            raise EOFError
         yield kind, data[start:at]
 
 
