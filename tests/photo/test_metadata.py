@@ -48,7 +48,8 @@ def test_the_same_profile_comes_out_and_reaches_the_preview(tmp_path, suffix, pr
 @pytest.mark.parametrize("suffix", [".bmp", ".gif"])
 def test_bmp_and_gif_hold_a_profile_too(tmp_path, suffix):
     picture(scene()).save(path := tmp_path / "in.png", icc_profile=DISPLAY_P3)
-    assert Photo.open(out := edited_copy(path, suffix)).metadata.icc == DISPLAY_P3
+    out = edited_copy(path, suffix)
+    assert Photo.open(out).metadata.icc == DISPLAY_P3
     with Image.open(out) as image:
         assert np.array_equal(image.convert("RGB"), Photo.open(out).pixels)
 
