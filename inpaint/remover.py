@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -16,7 +16,6 @@ from inpaint.choices import DEVICES, ENGINES, QUALITIES, SEGMENTERS
 from inpaint.devices import choose_device
 from inpaint.engine.filling import fill_photo
 from inpaint.engine.loading import load_engine
-from inpaint.engine.prior import Prior
 from inpaint.engine.pyramid import Pyramid
 from inpaint.engine.views import Level
 from inpaint.errors import InpaintError
@@ -139,17 +138,12 @@ class Remover:
             raise InpaintError("Nothing is marked for removal: the mask is empty, or all of it is protected.")
         if unknown.all():
             raise InpaintError(
-                "The whole photo is marked, so nothing is left to fill it from. Mark less, or grow the mask less."
+                "The whole photo is marked, so nothing is left to fill it from. Mark or grow less."
             )
         return fill_photo(self._pyramid(), photo, hole, unknown, _count("seed", seed), show)
 
     def _pyramid(self) -> Pyramid:
-        def load() -> Pyramid:
-            wants_prior = self.quality == "best" and self.engine == "pyramid"
-            return load_engine(
-                self.engine, self._weights, self.device, Prior(self.device) if wants_prior else None
-            )
-
+        load = partial(load_engine, self.engine, self._weights, self.device, self.quality == "best")
         return self._shared(f"{self.engine} {self.quality}", load)
 
     def _shared(self, name: str, load: Callable[[], Model]) -> Model:

@@ -8,6 +8,7 @@ import numpy as np
 from inpaint.engine.canvas import ENERGY, EXTRA
 from inpaint.engine.membrane import fade_inward
 from inpaint.engine.patch_search import GUIDE_CHANNELS, PATCH_PX, STRIDE_PX, search, vote
+from inpaint.engine.regions import BASE_PX
 from inpaint.engine.scales import Scale
 from inpaint.masks import Box
 
@@ -19,18 +20,17 @@ class Effort:
     radius_px: int  # of the random search
     hold_px: float  # the Gaussian's sigma: what is coarser than this stays as the level below made it
     blend_px: float  # the sigma over which neighbouring patches mix
-    loyalty: float = 0.05
-    nearness: float = 1.0
-    missing_cost: float = 1000
 
 
 EFFORTS = [
     Effort(4, 6, 64, 3.0, 1.5),
-    Effort(3, 3, 64, 3.0, 1.2),
-    Effort(2, 2, 32, 3.0, 1.0),
-    Effort(1, 2, 8, 2.0, 1.0),
+    Effort(3, 3, 64, 2.5, 1.2),
+    Effort(2, 2, 16, 2.0, 1.0),
+    Effort(1, 2, 4, 2.0, 1.0),
     Effort(1, 1, 1, 2.0, 0.8),
 ]
+
+_NEARNESS = 6  # a patch from one window's width away must match this many times better, plus one
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def borrow_texture(
     scale: Scale, rough: np.ndarray, below: Matches | None, level: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Matches]:
     """Repaints the hole of `rough`, a soft fill of the work box whose known pixels are true."""
-    effort, work = EFFORTS[min(level, len(EFFORTS) - 1)], scale.work
+    effort, work = EFFORTS[min(level, len(EFFORTS) - 1) if below else 0], scale.work
     missing = cv2.boxFilter(
         scale.unknown.view(np.uint8), -1, (PATCH_PX, PATCH_PX), anchor=(0, 0), normalize=False
     )
@@ -77,10 +77,8 @@ def borrow_texture(
     for _ in range(effort.rounds):
         as_bytes = cv2.convertScaleAbs(np.maximum(estimate, -1), alpha=127.5, beta=127.5)
         np.copyto(guide[work.slices], _fold_extra(as_bytes), where=hole)
-        search(
-            guide, missing, work.top, work.left, offsets, effort.passes, effort.radius_px,
-            effort.nearness / (64 << level), effort.loyalty, effort.missing_cost, rng.integers(2**31),
-        )  # fmt: skip
+        nearness, seed = _NEARNESS / (BASE_PX << level), int(rng.integers(2**31))
+        search(guide, missing, work.top, work.left, offsets, effort.passes, effort.radius_px, nearness, seed)
         estimate = repaint(effort.blend_px)
     # The patches also paint the known rim. What they get wrong there would be a step at the hole's edge.
     estimate += fade_inward(rough - estimate, scale.hole)

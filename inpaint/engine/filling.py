@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice, tee
+from itertools import takewhile, tee
 
 import numpy as np
 
@@ -30,7 +30,8 @@ def fill_photo(
         fills = pyramid.climb(scales, rng, thin=region.is_thin)
         if show and rank < OWN_REGIONS and not region.is_sheet:
             fills, watched = tee(fills)
-            yield from view_levels(photo, pixels, pending, region, rank, islice(watched, TOP_LEVEL + 1))
+            shown = takewhile(lambda fill: fill.level <= TOP_LEVEL, watched)
+            yield from view_levels(photo, pixels, pending, region, rank, shown)
         fill = deque(fills, maxlen=1)[0]
         paste_fill(region, fill.values, fill.scale.work, pixels, photo.mode)
         for cell in region.cells:

@@ -19,16 +19,16 @@ PYRAMIDS: dict[str, type[Pyramid]] = {
 }
 
 
-def load_engine(engine: str, weights: Path | None, device: torch.device, prior: Prior | None) -> Pyramid:
+def load_engine(engine: str, weights: Path | None, device: torch.device, with_prior: bool) -> Pyramid:
     folder, kind = weights or SHIPPED, PYRAMIDS[engine]
     generators: dict[int, nn.Module] = {}
     for level in kind.LEVELS:
         path = generator_path(folder, engine, BASE_PX << level)
-        if not path.exists():
+        if not path.exists():  # training on small photos leaves the top levels out
             break
         generators[level] = load_generator(path).to(device)
     if not generators and weights:  # UNTRAINED
         raise InpaintError(
             f"{folder} holds no weights for the engine {engine}. Name the folder that `inpaint train` wrote."
         )
-    return kind(generators, prior)
+    return kind(generators, Prior(device) if with_prior and kind is Pyramid else None)

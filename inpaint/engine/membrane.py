@@ -30,8 +30,8 @@ def fade_inward(values: np.ndarray, hole: np.ndarray) -> np.ndarray:
 def _coarse_guess(blanked: np.ndarray, hole: np.ndarray) -> np.ndarray:
     height, width = hole.shape
     half = (width + 1) // 2, (height + 1) // 2
-    share = cv2.resize((~hole).astype(np.float32), half, interpolation=cv2.INTER_AREA)
-    total = np.atleast_3d(cv2.resize(blanked, half, interpolation=cv2.INTER_AREA))
+    share = cv2.resize((~hole).astype(np.float32), half)
+    total = np.atleast_3d(cv2.resize(blanked, half))
     coarse = stretch_membrane(total / np.maximum(share, 1e-3)[..., None], share < 1e-3)
     return np.atleast_3d(cv2.resize(coarse, (width, height)))
 

@@ -12,7 +12,8 @@ PATCH_PX = 8
 STRIDE_PX = 2
 GUIDE_CHANNELS = 4
 
-_AREA = PATCH_PX * PATCH_PX
+_LOYALTY = 0.1  # relative cost of each neighbour that borrows from elsewhere
+_MISSING_COST = 500  # of each unknown pixel in a source: huge holes leave few that are wholly known
 _ROW_VALUES = PATCH_PX * GUIDE_CHANNELS
 _NO_MATCH = 1e18
 
@@ -42,14 +43,12 @@ def search(
     passes: int,
     radius_px: int,
     nearness: float,
-    loyalty: float,
-    missing_cost: float,
     seed: int,
 ) -> None:
     """Improves `offsets` in place, for each patch that touches the hole.
 
     `missing[y, x]` counts the unknown pixels of the patch that starts there. `nearness` is the relative
-    cost of one pixel of offset, and `loyalty` that of each neighbour that borrows from elsewhere.
+    cost of one pixel of offset.
     """
     height, width = missing.shape
     flat = guide.reshape(-1)
@@ -83,7 +82,8 @@ def search(
                 down = min(max(down, -y), height - PATCH_PX - y)
                 right = min(max(right, -x), width - PATCH_PX - x)
                 lacking = missing[y + down, x + right]
-                if lacking > _AREA * 3 // 4 or (attempt > 0 and down == best_down and right == best_right):
+                # A source must know more than the patch does, or patches on the rim would choose themselves.
+                if 3 * lacking > missing[y, x] or (attempt > 0 and down == best_down and right == best_right):
                     continue
                 strangers = 0
                 for at_row, at_column in neighbours:
@@ -91,7 +91,7 @@ def search(
                         offsets[at_row, at_column, 0] != down or offsets[at_row, at_column, 1] != right
                     )
                 cost = patch_distance(flat, width, y, x, y + down, x + right) + _ROW_VALUES * PATCH_PX
-                weighted = (cost + missing_cost * lacking) * (1 + loyalty * strangers)
+                weighted = (cost + _MISSING_COST * lacking) * (1 + _LOYALTY * strangers)
                 weighted *= 1 + nearness * np.sqrt(down * down + right * right)
                 if weighted < best:
                     best, best_down, best_right = weighted, down, right

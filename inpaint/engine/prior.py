@@ -1,5 +1,7 @@
 """The prior: a pretrained model's blurry guess at what the hole hides."""
 
+from typing import Protocol
+
 import cv2
 import numpy as np
 import torch
@@ -22,7 +24,16 @@ MODEL = HubModel(
 
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 2 - 1
 _SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 2
-P = dict(visible=49, share=0.1, margin=0.3, aspect=1.5, jitter=2.0, all=False)
+_VISIBLE = 60  # it was trained on 49 visible patches, and leaves a grey haze when shown many more
+_HIDING_SHARE = 0.02  # a patch with this much hole in it is hidden
+_MARGIN = 0.15  # around the hole, as a share of its extent
+_LONGEST_ASPECT = 1.5
+
+
+class Guesser(Protocol):
+    def guess(
+        self, scales: list[Scale], smooth: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray | None: ...
 
 
 class Prior:
@@ -43,7 +54,7 @@ class Prior:
         backdrop = cv2.resize(smooth[crop.slices], unknown.shape[::-1])
         seen = np.where(unknown[..., None], backdrop, as_float(scales[level].known[fine][COLOUR]))
         share = cv2.resize(unknown.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA)
-        hidden = share >= P["share"]
+        hidden = share >= _HIDING_SHARE
         if not hidden.any() or np.count_nonzero(~hidden) < 4:
             return None
         painted = self._paint(cv2.resize(seen, (SIDE_PX, SIDE_PX)), hidden, rng)
@@ -53,30 +64,28 @@ class Prior:
         return guess + stretch_membrane(smooth - guess, coarsest.unknown)
 
     def _paint(self, picture: np.ndarray, hidden: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        # The model was trained on 49 visible patches, and leaves a grey haze when it is shown more.
         distances = cv2.distanceTransform((~hidden).astype(np.uint8), cv2.DIST_L2, 3).ravel()
-        candidates = np.flatnonzero(~hidden)
-        order = np.argsort(distances[candidates] + P["jitter"] * rng.random(len(candidates)))
-        visible, wanted = candidates[order[: P["visible"]]], np.flatnonzero(hidden)
-        count = len(wanted)
-        if P["all"]:
-            wanted = np.concatenate([wanted, candidates[order[P["visible"] :]]])
+        order = np.argsort(np.where(distances > 0, distances + 2 * rng.random(GRID**2), np.inf))
+        count = np.count_nonzero(hidden)
+        visible, wanted = np.split(order, [min(_VISIBLE, GRID**2 - count)])
         tiles = picture.reshape(GRID, PATCH_PX, GRID, PATCH_PX, 3).swapaxes(1, 2).reshape(GRID**2, -1, 3)
         shown = torch.from_numpy((tiles[visible] - _MEAN) / _SPREAD).flatten(1).to(self._device, self._dtype)
         with torch.inference_mode():
             predicted = self._model(shown, *(torch.from_numpy(n).to(self._device) for n in (visible, wanted)))
-        tiles[wanted[:count]] = (
-            predicted[:count].float().cpu().numpy().reshape(count, -1, 3) * _SPREAD + _MEAN
+        tiles[wanted[-count:]] = (
+            predicted[-count:].float().cpu().numpy().reshape(count, -1, 3) * _SPREAD + _MEAN
         )
         return tiles.reshape(GRID, GRID, PATCH_PX, PATCH_PX, 3).swapaxes(1, 2).reshape(SIDE_PX, SIDE_PX, 3)
 
 
 def _crop_around(target: Box, shape: tuple[int, ...]) -> Box:
     extent = max(target.width, target.height)
-    margin = P["margin"] * extent
+    margin = _MARGIN * extent
 
     def span(start: int, stop: int, limit: int) -> tuple[int, int]:
-        length = min(limit, round(max(stop - start + 2 * margin, (extent + 2 * margin) / P["aspect"], GRID)))
+        length = min(
+            limit, round(max(stop - start + 2 * margin, (extent + 2 * margin) / _LONGEST_ASPECT, GRID))
+        )
         first = max(0, min((start + stop - length) // 2, limit - length))
         return first, first + length
 

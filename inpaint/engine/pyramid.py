@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from inpaint.devices import fast_dtype
+from inpaint.devices import fast_autocast
 from inpaint.engine.borrowing import Matches, borrow_texture
 from inpaint.engine.canvas import COLOUR
 from inpaint.engine.membrane import stretch_membrane
-from inpaint.engine.prior import Prior
+from inpaint.engine.prior import Guesser
 from inpaint.engine.scales import Scale
 from inpaint.masks import Box
 
@@ -29,6 +29,7 @@ _FLAT = 0.004  # roughness at which a generator has half its say: half a level o
 class Fill:
     """One scale's work box, filled."""
 
+    level: int
     scale: Scale
     values: np.ndarray  # canvas channels in [-1,1]
     matches: Matches | None = None
@@ -44,15 +45,15 @@ class Pyramid:
     LEVELS: ClassVar[range] = range(TOP_LEVEL + 1)  # those that can have a generator
 
     generators: dict[int, nn.Module] = field(default_factory=dict)  # by level; 0 is the content level
-    prior: Prior | None = None
+    prior: Guesser | None = None
     borrows: bool = True
 
     def climb(self, scales: list[Scale], rng: np.random.Generator, thin: bool = False) -> Iterator[Fill]:
         """Each scale's fill, coarsest first. `thin` holes do without the prior."""
         fill, pyramid = None, replace(self, prior=None) if thin else self
-        for level in range(len(scales)):
+        for level in range(min(self.LEVELS.start, len(scales) - 1), len(scales)):
             guess, inputs = pyramid.prepare(scales, level, fill, rng)
-            fill = self._finish(guess, inputs, level, rng)
+            fill = self._finish(guess, inputs, rng)
             yield fill
 
     def prepare(
@@ -66,23 +67,32 @@ class Pyramid:
             smooth = values[COLOUR].copy()
             prior = self.prior.guess(scales, smooth, rng) if self.prior else None
             prior = smooth if prior is None else prior
-            return Fill(scale, values), {"image": smooth, "hole": hole, "prior": prior}
+            return Fill(level, scale, values), {"image": smooth, "hole": hole, "prior": prior}
         small, rough = enlarge(below, scale)
-        values, matches = (
-            borrow_texture(scale, rough, below.matches, level, rng) if self.borrows else (rough, None)
-        )
+        values, matches = rough, None
+        if self.borrows:
+            values, matches = borrow_texture(scale, rough, below.matches, level, rng)
         inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole, "borrowed": values[COLOUR]}
-        return Fill(scale, values, matches), inputs
+        if level in self.LEVELS:
+            inputs["freedom"] = freedom(values[COLOUR])
+        return Fill(level, scale, values, matches), inputs
 
-    def _finish(self, guess: Fill, inputs: Inputs, level: int, rng: np.random.Generator) -> Fill:
-        scale, values, generator = guess.scale, guess.values, self.generators.get(level)
-        if level > 0:
+    def _finish(self, guess: Fill, inputs: Inputs, rng: np.random.Generator) -> Fill:
+        values, generator = guess.values, self.generators.get(guess.level)
+        if guess.level > 0:
             if generator:
-                values[COLOUR] = run_generator(generator, inputs | {"freedom": freedom(inputs["borrowed"])})
+                values[COLOUR] = run_generator(generator, inputs)
             return guess
         content = run_generator(generator, inputs) if generator else inputs["prior"]
-        values[COLOUR] += inputs["hole"] * _content_freedom(values, scale.hole) * (content - values[COLOUR])
-        return Fill(scale, values, borrow_texture(scale, values, None, 0, rng)[1] if self.borrows else None)
+        values[COLOUR] += (
+            inputs["hole"] * _content_freedom(values, guess.scale.hole) * (content - values[COLOUR])
+        )
+        return self._with_first_matches(guess, rng)
+
+    def _with_first_matches(self, fill: Fill, rng: np.random.Generator) -> Fill:
+        if not self.borrows:
+            return fill
+        return replace(fill, matches=borrow_texture(fill.scale, fill.values, None, fill.level, rng)[1])
 
 
 def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
@@ -113,12 +123,10 @@ def _roughness(colour: np.ndarray) -> np.ndarray:
 def run_generator(generator: nn.Module, inputs: Inputs) -> np.ndarray:
     """The generator's final picture."""
     device = next(generator.parameters()).device
-    dtype = fast_dtype(device)
     tensors = {
         name: torch.from_numpy(np.ascontiguousarray(array))[None].permute(0, 3, 1, 2).to(device)
         for name, array in inputs.items()
     }
-    with torch.inference_mode(), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-        output = generator(**tensors)
-    picture = output[-1] if isinstance(output, tuple) else output
+    with torch.inference_mode(), fast_autocast(device):
+        picture = generator(**tensors)[-1]
     return picture[0].permute(1, 2, 0).float().clamp(-1, 1).cpu().numpy()

@@ -45,7 +45,7 @@ class Region:
 
     @property
     def is_thin(self) -> bool:
-        """Whether the holes are so slight (dust, wires, lettering) that their rims say all there is to say."""
+        """Whether the holes are so slight (dust, wires, lettering) that their rims say it all."""
         if self.is_sheet:
             return True
         hole = self.cells[0].hole

@@ -36,14 +36,14 @@ def view_levels(
         )
         halves.append((picture, cv2.compare(hole, np.zeros_like(hole), cv2.CMP_GT)))
     painted = None
-    for level, fill in enumerate(fills):
-        picture, hole = halves.pop()
+    for fill in fills:
+        level, shift = fill.level, region.halvings - fill.level
+        picture, hole = halves[shift]
         work = to_photo_pixels(fill.values, photo.mode, pixels.dtype)
         # Holes outside the work box keep the look of the level below: what they hide never shows.
         painted = work if painted is None else np.atleast_3d(cv2.resize(painted, hole.shape[::-1]))
         painted[fill.scale.work.slices] = work
         picture = cv2.copyTo(painted, hole, picture.copy())
-        shift = region.halvings - level
         height, width = max(1, shown.height >> shift), max(1, shown.width >> shift)
         box = Box(0, 0, width << shift, height << shift).moved(shown.left, shown.top).padded(0, photo.shape)
         picture, job = photo.with_pixels(picture[:height, :width]), "texture" if level else "content"

@@ -1,7 +1,6 @@
 """The masked autoencoder of He et al. (2022), ViT-Base, for inference.
 
-Ours rather than the one in transformers: it decodes only the patches that are asked for, and imports
-in no time.
+Ours rather than the one in transformers: it takes any number of visible patches, and imports in no time.
 """
 
 import torch

@@ -5,6 +5,7 @@ texture above. An unguided one is the paper's.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -31,6 +32,7 @@ class TextureShape:
     guided: bool = False
     normalise: bool = True
     outer_kernel: int = 9
+    one_stage: bool = False  # the paper's ablation: the refiner gets features, and no picture
 
 
 class ContentGenerator(nn.Module):
@@ -38,7 +40,7 @@ class ContentGenerator(nn.Module):
         super().__init__()
         self.shape = shape
         widths, normalise, half = shape.widths, shape.normalise, shape.widths[-1] // 2
-        steps = list(zip(widths, widths[1:], strict=False))
+        steps = list(pairwise(widths))
         self.encoder = nn.Sequential(
             GatedConv(7 if shape.guided else 4, widths[0], normalise, shape.outer_kernel),
             *(GatedConv(narrow, wide, normalise) for narrow, wide in steps),
@@ -50,12 +52,12 @@ class ContentGenerator(nn.Module):
             zero_head(widths[0], 3, shape.outer_kernel),
         )
 
-    def forward(self, image: Tensor, hole: Tensor, prior: Tensor | None = None) -> Tensor:
+    def forward(self, image: Tensor, hole: Tensor, prior: Tensor | None = None) -> tuple[Tensor]:
         """Unguided, `image` has white holes. Guided, a membrane, and `prior` is `image` or a better guess."""
         seen = [image, hole] if prior is None else [prior, hole, 2 * (prior - image)]
         far, near = self.encoder(torch.cat(seen, dim=1)).chunk(2, dim=1)
         painted = self.decoder(torch.cat([self.dilated(far), self.local(near)], dim=1)).float()
-        return torch.tanh(painted) if prior is None else prior + painted
+        return (torch.tanh(painted) if prior is None else prior + painted,)
 
 
 class TextureGenerator(nn.Module):
@@ -95,12 +97,14 @@ class TextureGenerator(nn.Module):
         hole: Tensor,
         borrowed: Tensor | None = None,
         freedom: Tensor | None = None,
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, ...]:
         """Both stages' pictures, with the known pixels put back.
 
         `below` is the level below; `rough` is it enlarged inside the hole and the known pixels outside.
         `freedom` (B,1,H,W) in [0,1] scales all that a guided generator adds to `borrowed`.
         """
+        if self.shape.one_stage:
+            return (rough + hole * self.refiner(self._enlarge(below)),)
         if borrowed is None or freedom is None:
             enlarged = rough + hole * self.enlarged_head(self._enlarge(below))
             return enlarged, enlarged + hole * self.refiner(self.refiner_entry(enlarged))

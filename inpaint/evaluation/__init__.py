@@ -1,0 +1,1 @@
+"""The papers' tables and a contact sheet, for any folder of photos."""
