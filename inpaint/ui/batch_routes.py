@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from inpaint.batch.mask_sources import SharedMask
 from inpaint.photo import Photo
 from inpaint.ui.album import Album, Entry, zipped
-from inpaint.ui.jobs import Job, stream
+from inpaint.ui.jobs import Job, News, stream
 from inpaint.ui.limits import MB, TooLarge
 from inpaint.ui.messages import BatchDownload, BatchPicture, BatchRun
 from inpaint.ui.pictures import data_url, encode
@@ -88,7 +88,7 @@ async def run(service: TheService, visit: TheVisit, order: BatchRun) -> Response
         entry, recipe = album.entry(order.index), album.recipe(order)
         with service.visits.scratch(visit, entry.pixel_bytes + MB) as folder:
             outcome = service.workshop.treat(entry.source, folder, recipe, order.settings)
-            news = {
+            news: News = {
                 "status": outcome.status,
                 "notes": list(map(service.visits.without_folders, outcome.notes)),
             }

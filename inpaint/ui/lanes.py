@@ -34,9 +34,12 @@ class Lane:
         self._room = threads + max_waiting
         self._line: list[Future] = []
 
+    def __len__(self) -> int:
+        return len(self._line)
+
     def submit(self, work: Callable[[], Result]) -> Future[Result]:
         """The result, or an `InpaintError` fit to show. Cancelling it gives up its place in the line."""
-        if len(self._line) >= self._room:
+        if len(self) >= self._room:
             raise Busy
         # The caller's context holds the request, by which a shared GPU knows the visitor.
         future = self._pool.submit(contextvars.copy_context().run, self.guarded, work)

@@ -40,6 +40,9 @@ async def receive(request: Request, folder: Path, *fields: str) -> list[Path]:
 
 
 def safe_name(name: str) -> str:
-    name = re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", re.split(r"[/\\]", name)[-1]).strip(". ") or "photo"
+    name = (
+        re.sub(r'[\x00-\x1f\x7f\ud800-\udfff<>:"|?*]', "_", re.split(r"[/\\]", name)[-1]).strip(". ")
+        or "photo"
+    )
     path = Path(f"_{name}" if RESERVED_ON_WINDOWS.match(name) else name)
-    return path.stem.encode(errors="ignore")[:LONGEST_STEM_BYTES].decode(errors="ignore") + path.suffix[:10]
+    return path.stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore") + path.suffix[:10]

@@ -7,7 +7,7 @@ from inpaint import Remover
 from tests.ui.servers import Server
 from tests.ui.visitors import Visitor
 
-PATIENCE_MS = 30_000  # a first run compiles kernels and downloads models
+PATIENCE_MS = 120_000  # a first run compiles kernels and downloads models
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -20,8 +20,11 @@ def page_remover():
 
 @pytest.fixture(scope="session")
 def shared_server(page_remover, tmp_path_factory):
-    server = Server(page_remover, tmp_path_factory.mktemp("server"))
-    yield server
+    folder = tmp_path_factory.mktemp("server")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADIO_TEMP_DIR", str(folder))  # Gradio hands out no file from elsewhere
+        server = Server(page_remover, folder)
+        yield server
     server.stop()
 
 

@@ -1,10 +1,8 @@
 """A real server on loopback, with a workshop that a test can hold up or break."""
 
 import json
-import os
 import threading
 import time
-from unittest.mock import patch
 
 import httpx
 
@@ -61,8 +59,7 @@ class Server:
         self.workshop = WatchedWorkshop(remover)
         self.service = Service(self.workshop, Limits(**limits), folder)
         self.visits = self.service.visits
-        with patch.dict(os.environ, GRADIO_TEMP_DIR=str(folder)):
-            self.blocks = launch(self.service, "127.0.0.1", port, password)
+        self.blocks = launch(self.service, "127.0.0.1", port, password)
         self.url = self.blocks.local_url
         self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
 

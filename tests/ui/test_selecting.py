@@ -116,7 +116,7 @@ def test_passers_by_go_and_the_subject_stays(visitor, tmp_path):
 
 
 def test_with_nobody_or_no_text_found_nothing_changes(visitor, tmp_path):
-    visitor.open(saved(ground(), tmp_path / "empty.png"))
+    visitor.open(saved(read(EXAMPLES / "meadow.jpg")[::4, ::4], tmp_path / "empty.png"))
     for button, words in (("Find people", "Nobody was found"), ("Find text", "No text was found")):
         visitor.press(button)
         expect(visitor.notice).to_contain_text(words)

@@ -140,7 +140,7 @@ def test_a_full_queue_is_refused_kindly_and_other_work_does_not_wait(start_serve
             assert '"ahead":1' in next(lines)
             assert "server is full" in server.job("remove", token, marks=[dot(200, 150)])["error"]
             assert server.job("click", token, points=[[200, 150]])["done"]["readings"]
-        wait_until(lambda: not server.service.lanes.fill.jobs_ahead_of(server.service.lanes.fill._line[-1]))
+        wait_until(lambda: len(server.service.lanes.fill) == 1)
         server.workshop.gate.set()
     assert len(server.workshop.removals) == 1, "the job whose stream was closed never ran"
 

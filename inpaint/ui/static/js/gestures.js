@@ -77,6 +77,8 @@ stage.onpointercancel = (event) => {
 };
 
 stage.onpointerleave = () => showCursor(null);
+// Chromium takes a quick stroke for a fling, and would spend the next tap on stopping it.
+stage.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
 stage.oncontextmenu = (event) => event.preventDefault();
 
 stage.addEventListener(

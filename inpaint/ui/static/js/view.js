@@ -4,7 +4,6 @@ import { byId, clamp } from "./dom.js";
 import { changed, editor } from "./state.js";
 
 const MARGIN_PX = 12;
-const SLACK_PX = 60; // how far an edge of the zoomed photo may come in, so that a finger can reach it
 const MOST_ZOOM = 16;
 
 const stage = byId("stage");
@@ -63,13 +62,16 @@ function settle() {
   view.width = stage.clientWidth;
   view.height = stage.clientHeight;
   if (view.isFitted) view.scale = fittingScale();
-  view.x = keepInSight(view.x, view.width - editor.photo.facts.width * view.scale);
-  view.y = keepInSight(view.y, view.height - editor.photo.facts.height * view.scale);
+  view.x = keepInSight(view.x, view.width, editor.photo.facts.width * view.scale);
+  view.y = keepInSight(view.y, view.height, editor.photo.facts.height * view.scale);
   changed();
 }
 
-function keepInSight(offset, room) {
-  return view.isFitted ? room / 2 : clamp(offset, Math.min(room, 0) - SLACK_PX, Math.max(room, 0) + SLACK_PX);
+/** The middle of the stage stays on the photo, so every corner can be brought there. */
+function keepInSight(offset, stageSide, photoSide) {
+  return view.isFitted
+    ? (stageSide - photoSide) / 2
+    : clamp(offset, stageSide / 2 - photoSide, stageSide / 2);
 }
 
 /** A canvas's context, cleared, as large as the stage, and drawing in the photo's pixels. */
