@@ -13,6 +13,22 @@ def shared_box(first: Box, second: Box) -> Box | None:
     return common if common.width > 0 and common.height > 0 else None
 
 
+def box_area(box: Box) -> int:
+    return box.width * box.height
+
+
+def box_overlap(first: Box, second: Box) -> int:
+    common = shared_box(first, second)
+    return box_area(common) if common else 0
+
+
+def gap_px(first: Box, second: Box) -> int:
+    """0 if the boxes touch."""
+    across = max(first.left, second.left) - min(first.right, second.right)
+    down = max(first.top, second.top) - min(first.bottom, second.bottom)
+    return max(across, down, 0)
+
+
 def enclosing(boxes: Sequence[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))

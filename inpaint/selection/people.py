@@ -9,19 +9,25 @@ import torch
 
 from inpaint.masks import Cutout
 from inpaint.photo import Photo
+from inpaint.selection.belongings import with_belongings
 from inpaint.selection.clicks import ClickSelector
+from inpaint.selection.cutouts import area, covers
 from inpaint.selection.detector import Detr
-from inpaint.selection.prompts import Point
+from inpaint.selection.figures import outline_people
+from inpaint.selection.prompts import Point, checked_points
+from inpaint.selection.subject import choose_subject
+from inpaint.selection.views import Embedding, Viewer
 
 
 @dataclass(frozen=True, eq=False)
 class Person(Cutout):
-    score: float
+    """One person with what they carry. No two share a pixel."""
+
+    score: float  # the detector's, 0 to 1
     is_subject: bool
 
     def covers(self, point: Point) -> bool:
-        x, y = int(point[0]) - self.box.left, int(point[1]) - self.box.top
-        return 0 <= x < self.box.width and 0 <= y < self.box.height and bool(self.inside[y, x])
+        return covers(self, point)
 
 
 class Sorted(NamedTuple):
@@ -35,6 +41,7 @@ def sort_people(
     people: Sequence[Person], shape: tuple[int, int], keep: Sequence[Point] = (), remove: Sequence[Point] = ()
 ) -> Sorted:
     """The subject stays and the rest go, but for those under a point of `keep` or `remove`."""
+    keep, remove = checked_points(keep, shape), checked_points(remove, shape)
     going, staying, kept = np.zeros(shape, bool), np.zeros(shape, bool), 0
     for person in people:
         stays = any(map(person.covers, keep)) or (person.is_subject and not any(map(person.covers, remove)))
@@ -48,14 +55,17 @@ class PeopleFinder:
         self._selector, self._detector = selector, Detr(device)
 
     def find(self, photo: Photo) -> list[Person]:
-        chances, boxes = self._detector.look(photo.rgb)
-        found = []
-        for score, box in zip(chances[:, 1], boxes.reshape(-1, 2, 2) * photo.shape[::-1], strict=True):
-            if score > 0.8:
-                edges = [*(box[0] - box[1] / 2), *(box[0] + box[1] / 2)]
-                found.append((self._selector.readings(photo, box=edges).cutouts[-1], float(score)))
-        largest = max((cutout.inside.sum() for cutout, _ in found), default=0)
-        return [
-            Person(cutout.box, cutout.inside, photo.shape, score, bool(cutout.inside.sum() > largest / 2))
-            for cutout, score in found
+        """The subject first, then the others from large to small."""
+        detections = self._detector.survey(photo.rgb)
+        if not any(detection.kind == "person" for detection in detections):
+            return []
+        # With close-ups of its own, so that those of the user's clicks are not pushed out.
+        viewer = Viewer(self._selector.segmenter, photo, Embedding(self._selector.prepare(photo).whole))
+        figures = outline_people(viewer, detections)
+        bodies = [figure.body for figure in figures]
+        subject = choose_subject(bodies)
+        people = [
+            Person(cutout.box, cutout.inside, photo.shape, figures[index].score, index in subject)
+            for index, cutout in enumerate(with_belongings(viewer, bodies, detections))
         ]
+        return sorted(people, key=lambda person: (not person.is_subject, -area(person)))

@@ -33,9 +33,9 @@ class View:
         """How many of the photo's pixels one logit spans."""
         return max(self.frame.width, self.frame.height) * LOGIT_STRIDE_PX / self.side_px
 
-    def is_too_coarse_for(self, box: Box) -> bool:
+    def is_too_coarse_for(self, box: Box, context: float = _CONTEXT) -> bool:
         """Whether a close-up would show what is in `box` at least twice as finely."""
-        return self.cell_px > 2 * _frame_side_px(box) * LOGIT_STRIDE_PX / CLOSE_UP_SIDE_PX
+        return self.cell_px > 2 * _close_cell_px(_frame_side_px(box, context))
 
     def shows(self, point: Point) -> bool:
         return (
@@ -69,14 +69,14 @@ class Viewer:
         """Whether the photo is so large that close-ups can be worth their time."""
         return self.embedding.whole.cell_px > _FINE_CELL_PX
 
-    def close_up(self, box: Box, least_side_px: int = 0) -> View:
-        """A view that shows `box` finely, with its surroundings: a recent one if that will do."""
+    def close_up(self, box: Box, context: float = _CONTEXT) -> View:
+        """A view of `box` that is about `context` times as long: a recent one if that will do."""
         surroundings = box.padded(max(box.width, box.height) // 4, self.photo.shape)
+        frame_px = _frame_side_px(box, context)
         for view in self.embedding.close_ups:
-            is_fine = not view.is_too_coarse_for(box) or view.frame.width <= least_side_px
-            if is_fine and holds(view.frame, surroundings):
+            if view.cell_px <= 1.5 * _close_cell_px(frame_px) and holds(view.frame, surroundings):
                 return view
-        return self._view(box, max(_frame_side_px(box), least_side_px), CLOSE_UP_SIDE_PX)
+        return self._view(box, frame_px, CLOSE_UP_SIDE_PX)
 
     def glance(self, box: Box) -> View:
         """A quick close-up, for things that are too small to show in the whole view."""
@@ -110,8 +110,12 @@ class Viewer:
         return view
 
 
-def _frame_side_px(box: Box) -> int:
-    return max(round(_CONTEXT * max(box.width, box.height)), _SMALLEST_FRAME_PX)
+def _close_cell_px(frame_px: int) -> float:
+    return frame_px * LOGIT_STRIDE_PX / CLOSE_UP_SIDE_PX
+
+
+def _frame_side_px(box: Box, context: float) -> int:
+    return max(round(context * max(box.width, box.height)), _SMALLEST_FRAME_PX)
 
 
 def _square_around(box: Box, side_px: int, shape: tuple[int, int]) -> Box:
