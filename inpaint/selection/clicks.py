@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from inpaint.photo import Photo
+from inpaint.selection.meanings import Reader, Readings
 from inpaint.selection.prompts import Point, Prompt
-from inpaint.selection.readings import Reader, Readings
 from inpaint.selection.segmenter import load_segmenter
 from inpaint.selection.views import Embedding, Viewer
 
