@@ -1,9 +1,7 @@
 """The editor's requests. They bypass Gradio's file cache, where a file's address is its only key."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import numpy as np
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
@@ -11,16 +9,14 @@ from inpaint.errors import InpaintError
 from inpaint.masks import Box
 from inpaint.photo import Photo, read_mask, save_mask
 from inpaint.ui.edits import Edits
-from inpaint.ui.jobs import Job, News, stream
+from inpaint.ui.jobs import Job, stream
 from inpaint.ui.limits import MB, TooLarge
 from inpaint.ui.marks import draw_marks, outline, shape_of
 from inpaint.ui.messages import Click, Download, Marks, Picture, Removal, Version
-from inpaint.ui.pictures import data_url, encode
+from inpaint.ui.pictures import encode
+from inpaint.ui.previews import LevelPreviews, patch
 from inpaint.ui.routes import TheService, TheVisit, VisitorRoute, attachment
 from inpaint.ui.uploads import announced_bytes, receive
-
-if TYPE_CHECKING:
-    from inpaint.remover import Level
 
 SHARING_SIDE_PX = 1024
 LOSSLESS_UP_TO_PIXELS = 400_000  # so few are shown enlarged, where JPEG's blocks would show
@@ -65,25 +61,15 @@ async def remove(service: TheService, visit: TheVisit, order: Removal) -> Respon
         marked = draw_marks(order.marks, photo.shape)
         mask, grow = marked.for_removal(order.settings.grow)
         settings = order.settings.model_copy(update={"grow": grow})
+        previews = LevelPreviews()
         for level in service.workshop.levels(photo, mask, marked.protect, settings, order.seed):
-            yield {} if level.name == "full" else {"level": _shown(level)}
+            yield {} if level.name == "full" else {"level": previews.of(level)}
         after = order.version if order.instead_of is None else order.instead_of
         step = edits.add(level.picture, level.hole, made_from=order.version, after=after)
-        yield {"done": {"version": step.version, "changed": step.box, "oldest": edits.oldest}}
+        shown = order.view and patch(level.picture, step.box, order.view)
+        yield {"done": {"version": step.version, "changed": step.box, "oldest": edits.oldest, "patch": shown}}
 
     return stream(service, service.lanes.fill, visit, job())
-
-
-def _shown(level: "Level") -> News:
-    return {
-        "name": level.name,
-        "job": level.job,
-        "region": level.region,
-        "box": list(map(int, level.box)),
-        "picture": data_url(level.picture.preview()),
-        "rings": outline(level.hole),
-        "hole": Box.around(np.ascontiguousarray(level.hole)),
-    }
 
 
 @router.post("/study")

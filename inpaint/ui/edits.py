@@ -58,7 +58,7 @@ class Edits:
     @property
     def most_bytes(self) -> int:
         """What this can grow to: the original, the oldest and the shown version, and the steps."""
-        return 3 * self.original.pixels.nbytes + self._max_bytes + EMBEDDING_BYTES
+        return 3 * self.original.nbytes + self._max_bytes + EMBEDDING_BYTES
 
     def photo(self, version: int, keep: bool = True) -> Photo:
         """The same object each time, for as long as `version` is the one that was last kept."""

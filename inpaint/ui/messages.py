@@ -33,7 +33,13 @@ class Marks(Version):
     marks: list[Mark] = []
 
 
+class View(BaseModel):
+    box: Edges
+    scale: float = Field(gt=0, le=1000)  # the screen's pixels for each of the photo's
+
+
 class Removal(Marks):
+    view: View | None = None
     settings: Settings = Settings()
     seed: int = Field(default=0, ge=0, lt=2**31)
     instead_of: int | None = None  # the version whose removal is being tried again

@@ -47,7 +47,9 @@ class Service:
         try:
             self.lanes.fill.guarded(self.workshop.warm_up)
             self.is_warm = True
-        except InpaintError as error:  # the page stays up, and says the same to whoever presses Remove
+            if self.workshop.settings.quality != "fast":  # which promises a start without downloads
+                self.lanes.study.guarded(self.workshop.load_selector)
+        except InpaintError as error:  # the page stays up, and says the same to whoever needs that model
             logging.getLogger(__name__).warning("%s", error)
 
     async def _sweep(self) -> None:

@@ -39,6 +39,9 @@ class Workshop:
     def warm_up(self) -> None:
         self.remover.warm_up()
 
+    def load_selector(self) -> None:
+        _ = self.remover.selector
+
     def levels(
         self, photo: Photo, mask: np.ndarray, protect: np.ndarray | None, settings: Settings, seed: int
     ) -> Iterator["Level"]:

@@ -51,7 +51,7 @@ def test_the_click_flow(visitor, server, balls):
     assert not visitor.mask()[BALL[1], BALL[0] + 50]
     visitor.press("Undo")
 
-    visitor.drag((385, 155), (555, 325))
+    visitor.drag((396, 166), (544, 314))
     visitor.settle()
     assert visitor.mask()[240, [170, 470]].all()
     click(visitor, BALL)  # a second click drops it

@@ -54,9 +54,7 @@ function resizeBrush(factor) {
 
 /** Through the middle of what was last removed. */
 function firstSplit({ removal }) {
-  return removal
-    ? clamp(toStage([(removal.focus[0] + removal.focus[2]) / 2, 0])[0] / view.width, 0.1, 0.9)
-    : 0.5;
+  return removal ? clamp(toStage([(removal.box[0] + removal.box[2]) / 2, 0])[0] / view.width, 0.1, 0.9) : 0.5;
 }
 
 const refine = (part) => changed({ refining: editor.refining === part ? null : part });

@@ -90,6 +90,7 @@ export async function withProgress(label, work) {
 
   const activity = {
     signal,
+    cancel: () => controller.abort(),
     say(...progress) {
       current = progress;
       show(...current);
@@ -105,7 +106,7 @@ export async function withProgress(label, work) {
       signal.throwIfAborted();
     },
   };
-  cancel.onclick = () => controller.abort();
+  cancel.onclick = activity.cancel;
   running.add(controller);
   byId("activities").append(card);
   try {

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { report } from "./news.js";
-import { densityOf, loadView, piecesOf } from "./pictures.js";
+import { bestPieces, colorSpace, densityOf, loadView, piecesOf } from "./pictures.js";
 import { editor, ORIGINAL, onChange } from "./state.js";
 import { freshContext, view, whenChanged } from "./view.js";
 
@@ -10,7 +10,6 @@ const REST_MS = 120; // after the view last moved
 const BLOCKY_FROM = 3; // screen pixels for each of the photo's
 
 const canvas = byId("photo-canvas");
-const colorSpace = matchMedia("(color-gamut: p3)").matches ? "display-p3" : "srgb";
 let standIn = {}; // what was drawn last: it stays until the next version's picture has come
 let restTimer;
 let sharpening;
@@ -22,12 +21,12 @@ const shownVersions = (photo) => (originalShare() ? [photo.version, ORIGINAL] : 
 function drawPiece(context, piece) {
   const [left, top, right, bottom] = piece.box;
   context.imageSmoothingEnabled = densityOf(piece) < 1 || view.scale < BLOCKY_FROM;
-  context.imageSmoothingQuality = "high";
+  context.imageSmoothingQuality = densityOf(piece) > 2 * view.scale * devicePixelRatio ? "high" : "low";
   context.drawImage(piece.image, left, top, right - left, bottom - top);
 }
 
-function drawVersion(context, { whole, close }) {
-  for (const piece of [whole, close].filter(Boolean)) {
+function drawVersion(context, pieces) {
+  for (const piece of pieces) {
     const [left, top, right, bottom] = piece.box;
     // What lies below would show through a transparent photo.
     const edge = 1 / view.scale;
@@ -38,8 +37,8 @@ function drawVersion(context, { whole, close }) {
 
 function draw(photo) {
   const context = freshContext(canvas, { colorSpace });
-  const pieces = piecesOf(photo, photo.version);
-  if (pieces.whole) standIn = { photo, pieces };
+  const pieces = bestPieces(piecesOf(photo, photo.version));
+  if (pieces.length) standIn = { photo, pieces };
   if (standIn.photo === photo) drawVersion(context, standIn.pieces);
   for (const fill of photo.running?.fills ?? []) if (fill) drawPiece(context, fill);
   if (originalShare()) {
@@ -47,11 +46,11 @@ function draw(photo) {
     context.beginPath();
     context.rect(0, 0, (originalShare() * view.width - view.x) / view.scale, photo.facts.height);
     context.clip();
-    drawVersion(context, piecesOf(photo, ORIGINAL));
+    drawVersion(context, bestPieces(piecesOf(photo, ORIGINAL)));
     context.restore();
   }
-  canvas.dataset.version = pieces.whole ? photo.version : "";
-  sharpenSoon(photo, pieces.whole ? REST_MS : 0);
+  canvas.dataset.version = pieces.length ? photo.version : "";
+  sharpenSoon(photo, pieces.length ? REST_MS : 0);
 }
 
 function sharpenSoon(photo, delayMs) {
@@ -68,9 +67,8 @@ function sharpenSoon(photo, delayMs) {
 }
 
 function inputs(photo) {
-  const pieces = shownVersions(photo).map((version) => piecesOf(photo, version));
-  const images = pieces.flatMap(({ whole, close }) => [whole, close]);
-  return [photo.visit.token, photo.version, photo.running?.fills, originalShare(), ...images];
+  const images = shownVersions(photo).flatMap((version) => bestPieces(piecesOf(photo, version)));
+  return [photo.visit.token, photo.version, photo.running?.fills, originalShare(), images.length, ...images];
 }
 
 onChange(whenChanged(inputs, draw));

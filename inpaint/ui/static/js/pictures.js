@@ -8,13 +8,15 @@ import { fittingScale, view, visibleBox } from "./view.js";
 const VERSIONS_KEPT = 4;
 const SOFTEST = 0.95; // picture pixels for each pixel of the screen
 
+export const colorSpace = matchMedia("(color-gamut: p3)").matches ? "display-p3" : "srgb";
+
 const albums = new WeakMap();
 
 const longSide = ([left, top, right, bottom]) => Math.max(right - left, bottom - top);
 
 export const densityOf = ({ box, image }) => Math.max(image.width, image.height) / longSide(box);
 
-/** { whole, close }, either of which may still be missing. */
+/** { whole, close }, either of which may still be missing, and `early` pieces that stand in until then. */
 export function piecesOf(photo, version) {
   if (!albums.has(photo)) albums.set(photo, new Map());
   const album = albums.get(photo);
@@ -41,12 +43,28 @@ function isEnough(piece, box) {
   return densityOf(piece) >= SOFTEST * Math.min(view.scale * devicePixelRatio, 1 / SOFTEST);
 }
 
+export const bestPieces = ({ whole, close, early = [] }) => (whole ? [whole, close].filter(Boolean) : early);
+
+/** A piece from the server's { box, picture }, whose picture is a data URL. */
+export async function decodePiece({ box, picture }) {
+  const text = atob(picture.slice(picture.indexOf(",") + 1));
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  return { box, image: await createImageBitmap(new Blob([bytes])) };
+}
+
+/** Shows a new version without waiting for its pictures: as the current one, with a patch on it. */
+export async function patchUp(photo, version, patch) {
+  const before = bestPieces(piecesOf(photo, photo.version));
+  piecesOf(photo, version).early = patch ? [...before, await decodePiece(patch)] : before;
+}
+
 export async function loadWhole(photo, version) {
   const pieces = piecesOf(photo, version);
   const box = [0, 0, photo.facts.width, photo.facts.height];
   pieces.loading ??= fetchPiece(photo, version, box, Math.max(fittingScale(), 0.05));
   try {
     pieces.whole = await pieces.loading;
+    pieces.early = [];
   } catch (error) {
     pieces.loading = null;
     throw error;

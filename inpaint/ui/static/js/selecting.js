@@ -55,14 +55,18 @@ async function ask(photo, prompt, activity) {
     await activity.waitFor(outcome);
   }
   activity.say("Outlining…");
-  return photo.visit.job("click", { version: photo.version, ...prompt }, activity);
+  const order = { version: photo.version, ...prompt };
+  const found = await photo.visit.job("click", order, activity);
+  const isTooSmall = found.is_rough && !found.readings[found.best]?.rings.length;
+  return isTooSmall ? photo.visit.job("click", { ...order, look_closer: true }, activity) : found;
 }
 
 async function lookCloser(photo, mark) {
   const order = { version: photo.version, ...mark.prompt, look_closer: true };
-  const found = await withProgress("Refining the outline…", (activity) =>
-    photo.visit.job("click", order, activity),
-  );
+  const found = await withProgress("Refining the outline…", ({ signal, cancel, onNews }) => {
+    const whileWanted = (news) => (photo.marks.includes(mark) ? onNews(news) : cancel());
+    return photo.visit.job("click", order, { signal, onNews: whileWanted });
+  });
   photo.history.amend(mark, asObject(mark.prompt, found));
 }
 

@@ -1,7 +1,7 @@
 // The strip of the pyramid's levels, for the largest hole of the latest removal.
 
 import { byId, dataUrl, make, setShown } from "./dom.js";
-import { fetchPicture } from "./pictures.js";
+import { colorSpace, fetchPicture } from "./pictures.js";
 import { onChange } from "./state.js";
 import { openViewer } from "./viewer.js";
 
@@ -36,22 +36,31 @@ function enlarge(photo, index) {
   openViewer([...pages, { title: "Full size, detail", note: JOBS.detail, pair: [before, finished] }], index);
 }
 
-const blankThumbnail = () => make("canvas", { width: THUMBNAIL_PX, height: THUMBNAIL_PX });
-
-/** The part of a piece that lies in `focus`, with coarse pixels left coarse. */
-export function thumbnail({ box, image }, focus, canvas = blankThumbnail()) {
-  const context = canvas.getContext("2d", { colorSpace: "display-p3" });
-  const scale = THUMBNAIL_PX / Math.min(focus[2] - focus[0], focus[3] - focus[1]);
-  const [width, height] = [scale * (box[2] - box[0]), scale * (box[3] - box[1])];
-  context.imageSmoothingEnabled = width < 2 * image.width;
-  context.drawImage(image, scale * (box[0] - focus[0]), scale * (box[1] - focus[1]), width, height);
+/** The middle square of a picture, with coarse pixels left coarse. */
+export function thumbnail(image, canvas = make("canvas")) {
+  const context = Object.assign(canvas, { width: THUMBNAIL_PX, height: THUMBNAIL_PX }).getContext("2d", {
+    colorSpace,
+  });
+  const side = Math.min(image.width, image.height);
+  context.imageSmoothingEnabled = 2 * side > THUMBNAIL_PX;
+  context.drawImage(
+    image,
+    (image.width - side) / 2,
+    (image.height - side) / 2,
+    side,
+    side,
+    0,
+    0,
+    THUMBNAIL_PX,
+    THUMBNAIL_PX,
+  );
   return canvas;
 }
 
-function finalThumbnail(photo, { version, focus }) {
-  const canvas = blankThumbnail();
-  fetchPicture(photo, version, focus, 2 * THUMBNAIL_PX)
-    .then(async (file) => thumbnail({ box: focus, image: await createImageBitmap(file) }, focus, canvas))
+function finalThumbnail(photo, { version, box }) {
+  const canvas = make("canvas");
+  fetchPicture(photo, version, box, 2 * THUMBNAIL_PX)
+    .then(async (file) => thumbnail(await createImageBitmap(file), canvas))
     .catch(() => {}); // the stage fails with it, and says why
   return canvas;
 }
