@@ -10,13 +10,13 @@ import socket
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import cv2
 import httpx
@@ -49,7 +49,7 @@ def make_visitor(number: int, source: Path) -> Visitor:
         pixels[:BADGE_PX, bit * BADGE_PX : (bit + 1) * BADGE_PX] = 255 * (number >> bit & 1)
     x, y = np.random.default_rng(number).integers((600, 800), (WIDTH - 600, HEIGHT - 1200)).tolist()
     stroke = [(x, y), (x, y + 700)]  # about a passer-by's size
-    cv2.line(pixels, *stroke, INTRUDER, 280)
+    cv2.line(pixels, stroke[0], stroke[1], INTRUDER, 280)
     Image.fromarray(pixels).save(file := BytesIO(), "JPEG", quality=92)
     return Visitor(number, file.getvalue(), stroke)
 
@@ -73,7 +73,7 @@ def check_own(visitor: Visitor, picture: bytes, is_result: bool) -> None:
 def visit(address: str, visitor: Visitor) -> Waits:
     waits: Waits = {}
 
-    def ask(step: str, route: str, **request: object) -> httpx.Response:
+    def ask(step: str, route: str, **request: Any) -> httpx.Response:
         start = time.perf_counter()
         response = client.post(f"/eraser/{route}", **request)
         if response.is_error:
@@ -143,12 +143,9 @@ def memory_gb(pid: int, kind: str = "VmRSS") -> float:
 
 
 def report(waits: list[Waits], alone: Waits) -> None:
-    steps = defaultdict(list)
-    for one in waits:
-        for step, seconds in one.items():
-            steps[step].append(seconds)
     print("| Wait, in seconds | Alone | Median | Longest |\n|---|---|---|---|")
-    for step, seconds in steps.items():
+    for step in alone if waits else ():
+        seconds = [one[step] for one in waits]
         print(f"| {step} | {alone[step]:.2f} | {np.median(seconds):.2f} | {max(seconds):.2f} |")
 
 

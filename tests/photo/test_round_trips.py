@@ -154,6 +154,15 @@ def test_deep_heic_and_avif_keep_depth_and_colour_space(tmp_path, suffix, bits):
     assert b"nclx\0\x09\0\x10\0\x09" in out.read_bytes()
 
 
+@pytest.mark.parametrize("full_range", [0, 1])
+@pytest.mark.parametrize("matrix", [1, 2, 5, 6, 9])
+@pytest.mark.parametrize("suffix", [".heic", ".avif"])
+def test_every_colour_matrix_keeps_the_colours(tmp_path, suffix, matrix, full_range):
+    colours = {"matrix_coefficients": matrix, "full_range_flag": full_range}
+    picture(scene(64, 2100)).save(path := tmp_path / "in.heic", quality=90, **colours)
+    assert distance(seen(edited_copy(path, suffix))[30:], seen(path)[30:]).mean() < 2
+
+
 @pytest.mark.parametrize("suffix", ["heic", "avif"])
 def test_lossless_heic_and_avif_stay_lossless(tmp_path, suffix):
     pixels, path = scene(64, 64, grain=0.05), tmp_path / f"in.{suffix}"

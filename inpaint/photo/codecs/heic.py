@@ -21,7 +21,6 @@ QUALITY = 60
 
 _TILE_PX = 512  # as phones write it, and as their decoders expect
 _LONGEST_UNTILED_PX = 2048
-_MOST_TILES = 900  # readers refuse a file of over 1,000 items
 _LIGHT_LEVELS = (
     "content_light_level",
     "mastering_display_colour_volume",
@@ -83,7 +82,6 @@ def write(stored: Stored, file: BinaryIO) -> None:
     height, width = pixels.shape[:2]
     cicp, tags = metadata.cicp or SRGB, metadata.exif.to_bytes()
     lossless = cicp.matrix == IDENTITY_MATRIX
-    tile_px = _TILE_PX * (1 + (width * height > _MOST_TILES * _TILE_PX**2 / 2))
     pillow_heif.encode(
         stored.mode if bits == 8 else f"{stored.mode};{bits}",
         (width, height),
@@ -93,7 +91,7 @@ def write(stored: Stored, file: BinaryIO) -> None:
         quality=-1 if lossless else QUALITY,
         chroma=444 if lossless else encoding.chroma,
         enc_params={"preset": "ultrafast"},  # at this quality, slower presets gain nothing on a still
-        tile_size=tile_px if max(width, height) > _LONGEST_UNTILED_PX else 0,
+        tile_size=_TILE_PX if max(width, height) > _LONGEST_UNTILED_PX else 0,
         exif=PREFIX + tags if tags else None,
         xmp=metadata.xmp or None,
         icc_profile=metadata.icc or None,
