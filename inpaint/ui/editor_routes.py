@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from inpaint.errors import InpaintError
 from inpaint.masks import Box
 from inpaint.photo import Photo, read_mask, save_mask
-from inpaint.ui.edits import Edits
+from inpaint.ui.edits import ORIGINAL, Edits
 from inpaint.ui.jobs import Job, stream
 from inpaint.ui.limits import MB, TooLarge
 from inpaint.ui.marks import draw_marks, outline, shape_of
@@ -36,13 +36,15 @@ async def open_photo(service: TheService, request: Request) -> dict:
         service.visits.reserve(visit, memory_bytes=edits.most_bytes + size_bytes)
         visit.content = edits
     height, width = photo.shape
-    return {"token": visit.token, "name": path.name, "width": width, "height": height, "format": photo.format}
+    facts = {"width": width, "height": height, "format": photo.format, "has_alpha": "A" in photo.mode}
+    return {"token": visit.token, "name": path.name} | facts
 
 
 @router.post("/picture")
 async def picture(service: TheService, visit: TheVisit, order: Picture) -> Response:
     def work() -> Response:
-        photo = visit.holding(Edits).photo(order.version)
+        # A look at the original is mostly a comparison, and must not displace the version being edited.
+        photo = visit.holding(Edits).photo(order.version, keep=order.version != ORIGINAL)
         box = Box(*map(int, order.box)).padded(0, photo.shape)
         if box.width <= 0 or box.height <= 0:
             raise InpaintError("That part lies outside the photo.")

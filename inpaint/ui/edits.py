@@ -1,6 +1,7 @@
 """One photo and the removals made on it."""
 
 import threading
+from copy import copy
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -13,7 +14,7 @@ from inpaint.ui.limits import MB
 
 ORIGINAL = 0
 SMALLEST_HISTORY_BYTES = 16 * MB
-EMBEDDING_BYTES = 24 * MB
+EMBEDDING_BYTES = 42 * MB  # with its close-ups
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ class Edits:
         self._max_steps = max_steps
         self._max_bytes = max(original.pixels.nbytes, SMALLEST_HISTORY_BYTES)
         self._newest = ORIGINAL
-        self._shown = original  # kept alive, and with it its embedding for clicks
-        self._alive = WeakValueDictionary({ORIGINAL: original})
+        # An embedding for clicks lives as long as its Photo object, so only this one is kept alive.
+        self._shown: Photo | None = None
+        self._alive: WeakValueDictionary[int, Photo] = WeakValueDictionary()
         self._lock = threading.RLock()
 
     @property
@@ -65,8 +67,8 @@ class Edits:
         with self._lock:
             photo = self._alive.get(version)
             if photo is None:
-                photo = self._alive[version] = self._replay(self._steps[: self._position(version)])
-            if keep and version != ORIGINAL:
+                photo = self._alive[version] = self._rebuild(version)
+            if keep:
                 self._shown = photo
             return photo
 
@@ -96,6 +98,11 @@ class Edits:
             raise InpaintError("That step is too far back to return to. Go on from the photo as it is now.")
         return versions.index(version)
 
+    def _rebuild(self, version: int) -> Photo:
+        if version in (ORIGINAL, self.oldest):
+            return copy(self.original if version == ORIGINAL else self._oldest_photo)  # shares the pixels
+        return self._replay(self._steps[: self._position(version)])
+
     def _replay(self, steps: list[Step]) -> Photo:
         pixels = self._oldest_photo.pixels.copy()
         for step in steps:
@@ -110,4 +117,4 @@ class Edits:
             forgotten.append(self._steps.pop(0))
         if forgotten:
             self.oldest = forgotten[-1].version
-            self._oldest_photo = self._alive[self.oldest] = self._replay(forgotten)
+            self._oldest_photo = self._replay(forgotten)

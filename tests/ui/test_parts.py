@@ -1,5 +1,6 @@
 """The server's pure parts."""
 
+import weakref
 from pathlib import PurePosixPath, PureWindowsPath
 
 import numpy as np
@@ -75,3 +76,13 @@ def test_only_a_long_idle_visit_makes_room_for_another(tmp_path):
     first.used_at -= 2 * visits.limits.grace_s
     visits.reserve(second, disk_bytes=8)
     assert first.is_closed and not first.folder.exists()
+
+
+def test_only_the_version_in_use_keeps_its_photo_object_and_so_its_embedding():
+    edits = Edits(Photo.from_array(np.zeros((4, 4, 3), np.uint8)), "a.png", max_steps=4)
+    studied = weakref.ref(edits.photo(0))
+    assert edits.photo(0) is studied()
+    result = edits.original.with_pixels(np.ones((4, 4, 3), np.uint8))
+    edits.add(result, np.ones((4, 4), bool), made_from=0, after=0)
+    edits.photo(0, keep=False)
+    assert studied() is None and edits.photo(1) is result

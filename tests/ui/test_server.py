@@ -146,7 +146,7 @@ def test_a_full_queue_is_refused_kindly_and_other_work_does_not_wait(start_serve
 
 
 def test_limits_on_bytes_memory_and_batches(start_server, photo, tmp_path):
-    server = start_server(upload_bytes=MB, memory_bytes=100 * MB, batch_photos=1)
+    server = start_server(upload_bytes=MB, memory_bytes=140 * MB, batch_photos=1)
     large = saved(ground(1200, 900), tmp_path / "large.bmp")
     with suppress(httpx.TransportError):  # the refusal may come while the file is still being sent
         assert "1 MB" in server.upload("open", large).json()["error"]

@@ -95,7 +95,7 @@ function show() {
   for (const id of ["batch-try", "batch-run"]) setShown(id, !needsWatermark);
   for (const id of ["batch-try", "batch-run", "batch-find"]) setEnabled(id, canRun);
   for (const id of ["methods", "batch-add", "batch-mask"]) setEnabled(id, !batch.isBusy);
-  setEnabled("batch-mark", !batch.isBusy && (editor.photo || sentPhotos().length));
+  setEnabled("batch-mark", !batch.isBusy && sentPhotos().length);
   setEnabled("batch-download", !batch.isBusy && finishedPhotos().length);
   byId("batch-download").classList.toggle("primary", finishedPhotos().length > 0 && !photosToDo().length);
   byId("batch").setAttribute("aria-busy", batch.isBusy);
@@ -250,7 +250,10 @@ onClick("batch-download", () => {
 });
 onClick("batch-add", () => byId("batch-input").click());
 onClick("batch-mask", () => byId("batch-mask-input").click());
-onClick("batch-mark", () => (editor.photo ? showScreen("editor") : openPhoto(sentPhotos()[0].file)));
+onClick("batch-mark", () => {
+  const files = sentPhotos().map((photo) => photo.file);
+  return files.includes(editor.photo?.file) ? showScreen("editor") : openPhoto(files[0]);
+});
 onClick("batch-back", () => {
   cancelActivities();
   showScreen(editor.photo ? "editor" : "start");

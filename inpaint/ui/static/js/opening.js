@@ -1,6 +1,6 @@
 // Opening and closing the editor's photo, and finding it again after a reload.
 
-import { loadImage, showScreen } from "./dom.js";
+import { loadImage, setShown, showScreen } from "./dom.js";
 import { cancelActivities, clearNotice, notify, report, withProgress } from "./news.js";
 import { loadWhole, piecesOf } from "./pictures.js";
 import { study } from "./selecting.js";
@@ -105,6 +105,7 @@ export async function openPhoto(file, marks = []) {
 function forget() {
   editor.photo = null;
   for (const canvas of document.querySelectorAll("#stage canvas")) canvas.width = 0;
+  setShown("chequers", false);
   showScreen(editor.hasBatch ? "batch" : "start");
 }
 

@@ -1,10 +1,10 @@
 // Draws the photo: its current version, the levels of a running removal, and the original beside it.
 
-import { byId } from "./dom.js";
+import { byId, setShown } from "./dom.js";
 import { report } from "./news.js";
 import { bestPieces, colorSpace, densityOf, loadView, piecesOf } from "./pictures.js";
 import { editor, ORIGINAL, onChange } from "./state.js";
-import { freshContext, view, whenChanged } from "./view.js";
+import { freshContext, toStage, view, whenChanged } from "./view.js";
 
 const REST_MS = 120; // after the view last moved
 const BLOCKY_FROM = 3; // screen pixels for each of the photo's
@@ -35,11 +35,19 @@ function drawVersion(context, pieces) {
   }
 }
 
+function placeChequers({ width, height }) {
+  const [right, bottom] = toStage([width, height]);
+  const gaps = [view.y, view.width - right, view.height - bottom, view.x];
+  byId("chequers").style.inset = gaps.map((gap) => `${Math.max(0, gap + 1)}px`).join(" ");
+}
+
 function draw(photo) {
   const context = freshContext(canvas, { colorSpace });
   const pieces = bestPieces(piecesOf(photo, photo.version));
   if (pieces.length) standIn = { photo, pieces };
   if (standIn.photo === photo) drawVersion(context, standIn.pieces);
+  setShown("chequers", standIn.photo === photo && photo.facts.has_alpha);
+  placeChequers(photo.facts);
   for (const fill of photo.running?.fills ?? []) if (fill) drawPiece(context, fill);
   if (originalShare()) {
     context.save();

@@ -30,7 +30,7 @@ export class OpenPhoto {
   visit = new Visit();
   history;
   file = null; // not known after a reload
-  facts = null; // { name, width, height, format }, first from the browser and then from the server
+  facts = null; // { name, width, height, format, has_alpha }, first from the browser and then from the server
   uploaded = Promise.resolve();
   running = null; // the removal under way
   study = null; // the request that makes a version ready for clicks
