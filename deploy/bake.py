@@ -1,4 +1,4 @@
-"""Uses the default models and the kernels once, so that an image holds the downloads and the compiled code."""
+"""Uses the default models and the kernels once, so that an image holds them downloaded and compiled."""
 
 from itertools import product
 

@@ -23,9 +23,10 @@ ZERO_GPU_TORCH = "torch<2.12"
 def stage(folder: Path, hardware: SpaceHardware) -> None:
     """Only files that git tracks, so that nothing lying about in the checkout is published."""
     listing = ["git", "ls-files", "-z", "inpaint", "weights", "LICENSE", "requirements.txt"]
-    for name in subprocess.check_output(listing, cwd=ROOT, encoding="utf-8").split("\0")[:-1]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(ROOT / name, folder / name)
+    for name in subprocess.check_output(listing, cwd=ROOT, encoding="utf-8").split("\0"):
+        if (ROOT / name).is_file():  # a deleted file is listed until the next commit
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(ROOT / name, folder / name)
     shutil.copyfile(ROOT / ("deploy/zerogpu_app.py" if hardware == ZERO_GPU else "app.py"), folder / "app.py")
     if hardware == ZERO_GPU:
         with (folder / "requirements.txt").open("a") as requirements:
