@@ -5,10 +5,8 @@ import signal
 from pathlib import Path
 
 import gradio as gr
-from fastapi.staticfiles import StaticFiles
 from gradio.utils import get_upload_folder
 from starlette.middleware import Middleware
-from starlette.routing import Mount
 
 from inpaint.errors import InpaintError
 from inpaint.ui import batch_routes, editor_routes, endpoint, routes
@@ -21,10 +19,10 @@ from inpaint.ui.limits import (
     MAX_STROKE_POINTS,
     Limits,
 )
+from inpaint.ui.routes import STATIC
 from inpaint.ui.service import Service
 from inpaint.ui.workshop import Workshop
 
-STATIC = Path(__file__).parent / "static"
 START_SCRIPT = """
 element.querySelector("#eraser").dataset.setup = JSON.stringify(%s);
 import(new URL("eraser/static/js/main.js", document.baseURI));
@@ -69,7 +67,7 @@ def launch(
             state_session_capacity=MAX_GRADIO_EVENTS,
             prevent_thread_lock=True,
             app_kwargs={
-                "routes": [*own_routes, Mount("/eraser/static", StaticFiles(directory=STATIC))],
+                "routes": own_routes,
                 "middleware": [Middleware(Guard, service=service)],
                 "lifespan": service.running,
             },

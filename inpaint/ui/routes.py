@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
+from fastapi.staticfiles import StaticFiles
 from gradio.context import LocalContext
 from starlette.requests import ClientDisconnect
 
@@ -19,6 +20,7 @@ from inpaint.ui.messages import NOT_UNDERSTOOD
 from inpaint.ui.service import Service
 from inpaint.ui.visits import Gone, Visit
 
+STATIC = Path(__file__).parent / "static"
 STATUS = {Gone: 410, TooLarge: 413, Busy: 503}
 
 
@@ -78,6 +80,14 @@ open_router = APIRouter(prefix="/eraser")
 @open_router.get("/health")
 async def health(service: TheService) -> dict:
     return {"ready": service.is_warm}
+
+
+@open_router.get("/static/{path:path}")
+async def static(path: str, request: Request) -> Response:
+    """Not a mount, which is not found behind a proxy that takes GRADIO_ROOT_PATH off the address."""
+    response = await StaticFiles(directory=STATIC).get_response(path, request.scope)
+    response.headers["Cache-Control"] = "no-cache"  # the scripts must be those of this server's version
+    return response
 
 
 @router.post("/hello")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inpaint.ui.page import STATIC
+from inpaint.ui.routes import STATIC
 
 EXAMPLES = STATIC / "examples"
 RED = (230, 20, 20)

@@ -186,7 +186,11 @@ def test_app_py_honours_gradios_variables_and_tidies_up_when_stopped(photo, tmp_
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    variables = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(tmp_path / "temp")}
+    variables = {
+        "GRADIO_SERVER_PORT": str(port),
+        "GRADIO_ROOT_PATH": "/under",
+        "GRADIO_TEMP_DIR": str(tmp_path / "temp"),
+    }
     command = [sys.executable, "app.py", "--quality", "fast"]
     with (
         subprocess.Popen(command, cwd=ROOT, env=os.environ | variables) as process,
@@ -200,6 +204,8 @@ def test_app_py_honours_gradios_variables_and_tidies_up_when_stopped(photo, tmp_
 
         try:
             wait_until(is_ready)
+            for prefix in ("", "/under"):  # as a proxy may or may not pass it on
+                assert http.get(f"{prefix}/eraser/static/js/main.js").status_code == 200
             http.post("/gradio_api/upload", files={"files": ("photo.png", photo.read_bytes())})
             assert list((tmp_path / "temp").rglob("photo.png"))
         finally:
