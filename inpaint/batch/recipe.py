@@ -1,5 +1,6 @@
 """What to take off a photo, said once for any number of photos."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from inpaint.batch.ledger import file_digest, text_digest
 from inpaint.batch.mask_sources import MaskFolder, SharedMask
 from inpaint.errors import InpaintError
-from inpaint.masks import Box, Cutout
+from inpaint.masks import Box
 from inpaint.photo import Photo
 
 if TYPE_CHECKING:
@@ -123,22 +124,17 @@ class Recipe:
 
     def _sort_people(self, remover: "Remover", choice: Choice) -> bool:
         """Protects those who stay and marks the rest; says whether anyone was marked."""
+        from inpaint.selection.people import sort_people
+
         people = remover.find_people(choice.photo) if self.people else []
-        protect = np.zeros(choice.photo.shape, bool)
-        removed = 0
-        for person in people:
-            is_clicked = any(_covers(person, click) for click in self.clicks)
-            stays = any(_covers(person, point) for point in self.keep) or (
-                person.is_subject and not is_clicked
-            )
-            _add(protect if stays else choice.mask, person)
-            removed += not stays
+        going, protect, removed, kept = sort_people(people, choice.photo.shape, self.keep, self.clicks)
+        choice.mask |= going
         for point in self.keep:
-            if not any(_covers(person, point) for person in people):
+            if not any(person.covers(point) for person in people):
                 protect |= remover.select(choice.photo, points=[point])
         choice.protect = protect if protect.any() else None
         if removed:
-            choice.notes.append(f"people: removed {removed}, kept {len(people) - removed}")
+            choice.notes.append(f"people: removed {removed}, kept {kept}")
         elif self.people:
             choice.notes.append("found only the subject, no passers-by" if people else "found nobody")
         return removed > 0
@@ -147,7 +143,7 @@ class Recipe:
         removed = [lettering for lettering in found if lettering.is_overlay or self.text_all]
         left = [lettering for lettering in found if lettering not in removed]
         for lettering in removed:
-            _add(choice.mask, lettering)
+            choice.mask[lettering.box.slices] |= lettering.inside
         if removed:
             choice.notes.append(f"removed lettering: {_listed(removed)}")
         if left:
@@ -156,14 +152,11 @@ class Recipe:
             choice.notes.append("found no lettering")
 
 
-def _covers(cutout: Cutout, point: Point) -> bool:
-    x, y = point[0] - cutout.box.left, point[1] - cutout.box.top
-    return 0 <= x < cutout.box.width and 0 <= y < cutout.box.height and bool(cutout.inside[y, x])
-
-
-def _add(mask: np.ndarray, cutout: Cutout) -> None:
-    mask[cutout.box.slices] |= cutout.inside
-
-
 def _listed(found: "list[Lettering]") -> str:
-    return ", ".join(f'"{lettering.text}" at {lettering.box.left},{lettering.box.top}' for lettering in found)
+    """The copies of a tiled mark are named once."""
+    places = defaultdict(list)
+    for lettering in found:
+        places[lettering.text].append(f"at {lettering.box.left},{lettering.box.top}")
+    return ", ".join(
+        f'"{text}" ' + (f"in {len(at)} places" if at[1:] else at[0]) for text, at in places.items()
+    )

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from inpaint.batch.jobs import Job, gather_photos, plan_jobs, refuse_overwriting
 from inpaint.batch.ledger import Ledger, Origin, file_digest, text_digest
 from inpaint.batch.mask_sources import SharedMask
-from inpaint.batch.recipe import Recipe
+from inpaint.batch.recipe import Choice, Recipe
 from inpaint.errors import InpaintError
 from inpaint.files import written_whole
 from inpaint.photo import Photo, save_mask
@@ -45,7 +46,8 @@ class Batch:
         self._format = format
         self._mask_output = mask_output
         self._overwrite = overwrite
-        photos, self.passed_over = gather_photos(paths)
+        photos, strays = gather_photos(paths)
+        self.passed_over = [stray for stray in strays if stray.resolve() != output.resolve()]
         if isinstance(recipe.masks, SharedMask):
             _ = recipe.masks.as_drawn  # a bad mask is refused once, not once for each photo
         # Masks may lie among the photos.
@@ -62,34 +64,49 @@ class Batch:
     def run(self, remover: "Remover", models: str = "") -> Iterator[Outcome]:
         """One outcome for each job; stop iterating to cancel. Results of other `models` are made again."""
         ledger = Ledger(self._output)
-        for job in self.jobs:
-            try:
-                outcome = self._do(job, remover, ledger, models)
-            except InpaintError as error:
-                outcome = Outcome(*job, "failed", [str(error)])
-            except OSError as error:
-                outcome = Outcome(*job, "failed", [f"{error.filename or job.source}: {error.strerror}."])
-            except Exception as error:  # whatever one photo sets off, the others still come out
-                outcome = Outcome(*job, "failed", [f"{job.source} could not be processed: {error!r}."])
-            yield outcome
+        # The next photo is read while this one is filled; no more than those two are held.
+        with ThreadPoolExecutor(1) as reader:
+            readings = (reader.submit(self._read, job, ledger, models) for job in self.jobs)
+            upcoming = next(readings)
+            for job in self.jobs:
+                reading, upcoming = upcoming, next(readings, upcoming)
+                try:
+                    outcome = self._do(job, reading.result(), remover, ledger)
+                except InpaintError as error:
+                    outcome = Outcome(*job, "failed", [str(error)])
+                except OSError as error:
+                    outcome = Outcome(*job, "failed", [f"{error.filename or job.source}: {error.strerror}."])
+                except Exception as error:  # whatever one photo sets off, the others still come out
+                    outcome = Outcome(*job, "failed", [f"{job.source} could not be processed: {error!r}."])
+                del reading
+                yield outcome
 
-    def _do(self, job: Job, remover: "Remover", ledger: Ledger, models: str) -> Outcome:
+    def _read(self, job: Job, ledger: Ledger, models: str) -> tuple[Origin, Choice] | None:
+        """None if the job is done already."""
         settings = text_digest(self.recipe.digest(job.source), models)
         origin = Origin(text_digest(job.source.resolve()), file_digest(job.source), settings)
-        state = ledger.state(job.target, origin)
+        state = "to do" if self._overwrite else ledger.state(job.target, origin)
         mask_target = self._mask_target(job)
-        if state == "done" and not self._overwrite and (mask_target is None or mask_target.exists()):
-            return Outcome(*job, "skipped", [])
-        if state == "foreign" and not self._overwrite:
+        if state == "done" and (mask_target is None or mask_target.exists()):
+            return None
+        if state == "foreign":
             raise InpaintError(
                 f"{job.target} is in the way, and is not an untouched result of {job.source.name}. "
                 "Move it, or replace it with --overwrite."
             )
         photo = Photo.open(job.source)
         photo.check_output(job.target, self._format)
-        choice = self.recipe.choose(remover, photo, job.source)
-        result = self.recipe.erase(remover, choice)
-        if mask_target:
+        return origin, self.recipe.begin(photo, job.source)
+
+    def _do(
+        self, job: Job, read: tuple[Origin, Choice] | None, remover: "Remover", ledger: Ledger
+    ) -> Outcome:
+        if read is None:
+            return Outcome(*job, "skipped", [])
+        origin, choice = read
+        photo = choice.photo
+        result = self.recipe.erase(remover, self.recipe.complete(remover, choice))
+        if mask_target := self._mask_target(job):
             save_mask(choice.mask, mask_target)
         self._output.mkdir(parents=True, exist_ok=True)
         ledger.claim(job.target, origin)

@@ -16,7 +16,7 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=run)
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="photos, or folders of them")
     # Kept as text: a Path forgets the trailing slash that says "folder".
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a file; for many, a folder")
+    parser.add_argument("-o", "--output", metavar="OUT", help="a file; for many, a folder")
 
     add = parser.add_argument_group("what to remove (these add up)").add_argument
     add("--mask", type=Path, help="white is removed; a file, or a folder of masks named like the photos")
@@ -30,6 +30,7 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     add("--text", action="store_true", help="lettering laid over the photo, such as a date stamp")
     add("--text-all", action="store_true", help="all lettering, also signs in the scene")
     add("--watermark", action="store_true", help="the mark that the photos share (best with 5 or more)")
+    add("--show-mark", type=Path, metavar="FILE", help="only write a picture of that mark, and stop")
 
     add = parser.add_argument_group("filling and saving").add_argument
     add("--grow", type=_count, metavar="PX", help="widen the mask by this (default: a little; 0: not at all)")

@@ -9,10 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from tqdm import tqdm
 
 from inpaint.batch import Batch, Choice, Job, Recipe
-from inpaint.batch.jobs import list_folder, looks_like_photo, refuse_overwriting
+from inpaint.batch.jobs import gather_photos, list_folder, looks_like_photo, refuse_overwriting
 from inpaint.batch.ledger import file_digest
 from inpaint.batch.run import check_folder, write_result
 from inpaint.cli.options import build_remover
@@ -28,6 +29,15 @@ LEVEL_NAME = re.compile(r"level-\d{3,}-(\d+|full)-\d+x\d+\.png")
 
 
 def remove(options: argparse.Namespace) -> int:
+    try:
+        return _show_mark(options) if options.show_mark else _remove(options)
+    except OSError as error:
+        raise InpaintError(f"{error.filename}: {error.strerror}.") from error
+
+
+def _remove(options: argparse.Namespace) -> int:
+    if not options.output:
+        raise InpaintError("Say where the result goes: -o FILE, or -o FOLDER for several photos.")
     recipe = Recipe(
         mask=options.mask,
         clicks=tuple(options.click),
@@ -47,17 +57,27 @@ def remove(options: argparse.Namespace) -> int:
         raise InpaintError("Say what to remove: --mask, --click, --box, --people, --text or --watermark.")
     # os.path.isdir, unlike Path's, does not raise for a name that is too long.
     is_one_photo = len(options.photos) == 1 and not os.path.isdir(options.photos[0])  # noqa: PTH112
-    try:
-        if is_one_photo and not options.output.endswith(("/", os.sep)) and not Path(options.output).is_dir():
-            return _remove_from_one(options, replace(recipe, fit_any_shape=False))
-        return _remove_from_many(options, replace(recipe, fit_any_shape=not is_one_photo))
-    except OSError as error:
-        raise InpaintError(f"{error.filename}: {error.strerror}.") from error
+    if is_one_photo and options.watermark:
+        raise InpaintError("--watermark needs several photos with the same mark. For one photo, try --text.")
+    if is_one_photo and not options.output.endswith(("/", os.sep)) and not Path(options.output).is_dir():
+        return _remove_from_one(options, replace(recipe, fit_any_shape=False))
+    return _remove_from_many(options, replace(recipe, fit_any_shape=not is_one_photo))
+
+
+def _show_mark(options: argparse.Namespace) -> int:
+    photos, _ = gather_photos(options.photos)
+    refuse_overwriting(photos, [options.show_mark])
+    _check_picture_name(options.show_mark)
+    Photo.from_pil(_find_watermark(photos).picture()).save(options.show_mark)
+    _say(f"Wrote {options.show_mark}. No photo was changed; to undo the mark, use --watermark alone.")
+    return 0
+
+
+def _check_picture_name(path: Path) -> None:
+    Photo.from_array(np.zeros((1, 1), np.uint8)).check_output(path)
 
 
 def _remove_from_one(options: argparse.Namespace, recipe: Recipe) -> int:
-    if options.watermark:
-        raise InpaintError("--watermark needs several photos with the same mark. For one photo, try --text.")
     job = Job(options.photos[0], Path(options.output))
     photo = Photo.open(job.source)
     choice = recipe.begin(photo, job.source)
@@ -66,7 +86,7 @@ def _remove_from_one(options: argparse.Namespace, recipe: Recipe) -> int:
     refuse_overwriting(inputs, outputs + _earlier_levels(options.levels))
     photo.check_output(job.target, options.format)
     if options.save_mask:
-        Photo.from_array(choice.mask[:1, :1].astype("uint8")).check_output(options.save_mask)
+        _check_picture_name(options.save_mask)
     if options.levels:
         check_folder(options.levels)
 

@@ -1,6 +1,7 @@
 """A small U-Net that finds the strokes of lettering and logos, and tells overlays from the scene."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -28,7 +29,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.
 class StrokeNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        steps = list(zip(WIDTHS, WIDTHS[1:], strict=False))
+        steps = list(pairwise(WIDTHS))
         self.stem = _layer(6, WIDTHS[0])
         self.downs = nn.ModuleList(nn.Sequential(_layer(a, b, stride=2), _layer(b, b)) for a, b in steps)
         self.context = _layer(WIDTHS[-1], WIDTHS[-1], dilation=2)

@@ -66,13 +66,19 @@ class Line:
         x, y = (self.x, self.y) + (least + most) / 2 @ self.axes
         return Line(x, y, *(most - least), self.angle)
 
+    def moved(self, right_px: float, down_px: float) -> "Line":
+        return replace(self, x=self.x + right_px, y=self.y + down_px)
+
     def enlarged(self, factor: float) -> "Line":
         """The same line in a photo `factor` times the size."""
         x, y = (self.x + 0.5) * factor - 0.5, (self.y + 0.5) * factor - 0.5
         return Line(x, y, self.length * factor, self.height * factor, self.angle)
 
-    def share_inside(self, other: "Line") -> float:
-        return cv2.intersectConvexConvex(self.corners, other.corners)[0] / (self.length * self.height)
+    def is_much_like(self, other: "Line") -> bool:
+        """Whether both are, wholly or in part, the same line of text."""
+        shared, _ = cv2.intersectConvexConvex(self.corners, other.corners)
+        smaller = min(self.length * self.height, other.length * other.height)
+        return shared > 0.6 * smaller and 0.5 < self.height / other.height < 2
 
 
 def join_lines(lines: Iterable[Line]) -> list[Line]:
@@ -92,6 +98,6 @@ def _continues(first: Line, second: Line) -> bool:
     long, short = sorted((first, second), key=lambda line: -line.length)
     along, down = np.abs(long.locate(np.array([short.x, short.y])))
     gap = along - (long.length + short.length) / 2
-    is_parallel = abs(np.sin(long.angle - short.angle)) * short.length < 0.5 * short.height
+    is_parallel = abs(np.sin(long.angle - short.angle)) * short.length < 0.7 * short.height
     is_as_high = 0.67 < short.height / long.height < 1.5
-    return bool(is_parallel and is_as_high and down < 0.3 * long.height and gap < long.height)
+    return bool(is_parallel and is_as_high and down < 0.45 * long.height and gap < 1.5 * long.height)

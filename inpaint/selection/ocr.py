@@ -1,6 +1,7 @@
 """Where lines of text lie and what they say, from the two PP-OCR models in RapidOCR's wheel."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import distribution
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from inpaint.selection.lines import Line
 
 CORE_THRESHOLD = 0.25
+LETTERS_IN_BOX = 0.68  # the share of a detected box's height that its letters take
 READER_HEIGHT_PX = 48
 
 
@@ -21,17 +23,13 @@ class Ocr:
         listed = self._reader.get_modelmeta().custom_metadata_map["character"]
         self._characters = ["", *listed.splitlines(), " "]
 
-    def detect(self, rgb: np.ndarray, long_side_px: int, angle: float = 0) -> list[Line]:
-        """The lines seen with the photo scaled to `long_side_px`, and turned so that `angle` is level."""
+    def detect(self, rgb: np.ndarray, long_side_px: int) -> list[Line]:
+        """The lines seen with the photo scaled to `long_side_px`."""
         height, width = rgb.shape[:2]
-        cos, sin = abs(np.cos(angle)), abs(np.sin(angle))
-        span = np.array([width * cos + height * sin, width * sin + height * cos])
         scale = long_side_px / max(height, width)
         # The detector takes multiples of 32 px; the spare room also helps with text at the very edge.
-        rows = 32 * int(np.ceil(span[1] * scale / 32))
-        view = Line(
-            (width - 1) / 2, (height - 1) / 2, 32 * np.ceil(span[0] * scale / 32) / scale, rows / scale, angle
-        )
+        rows, columns = (32 * int(np.ceil(side * scale / 32)) for side in (height, width))
+        view = Line((width - 1) / 2, (height - 1) / 2, columns / scale, rows / scale, 0)
         core = _run(self._detector, view.strip(rgb, rows))[0]
         to_photo = view.strip_to_photo(core.shape)
         outlines, _ = cv2.findContours(
@@ -51,13 +49,14 @@ class Ocr:
             length, thickness = length + 1, thickness + 1
             margin = 0.8 * length * thickness / (length + thickness)
             x, y = to_photo @ (x, y, 1)
-            line = Line(x, y, length / scale, thickness / scale, angle + np.radians(degrees))
-            lines.append(line.padded(margin / scale, margin / scale))
+            line = Line(x, y, length / scale, thickness / scale, np.radians(degrees))
+            line = line.padded(margin / scale, margin / scale)
+            lines.append(replace(line, height=LETTERS_IN_BOX * line.height))
         return lines
 
-    def read(self, rgb: np.ndarray, line: Line) -> tuple[str, float]:
-        """The text, and the confidence in it from 0 to 1."""
-        chances = _run(self._reader, line.strip(rgb, READER_HEIGHT_PX))  # steps x characters
+    def read(self, strip: np.ndarray) -> tuple[str, float]:
+        """The text in a strip 48 px high, and the confidence in it from 0 to 1."""
+        chances = _run(self._reader, strip)  # steps x characters
         best = chances.argmax(axis=1)
         is_new = (best != 0) & (np.diff(best, prepend=0) != 0)
         text = "".join(self._characters[index] for index in best[is_new]).strip()

@@ -1,20 +1,42 @@
-"""Telling lettering that was laid over a photo from lettering in the scene."""
+"""Telling lettering from clutter, and lettering that was laid over a photo from lettering in the scene."""
 
-from dataclasses import dataclass
+import re
 
-from inpaint.selection.tracing import Tracing
+from inpaint.selection.readings import Reading
+from inpaint.selection.stamps import FULL_DATE, is_numerals, lies_along_edge, tilt
 
-
-@dataclass(frozen=True)
-class Reading:
-    tracing: Tracing
-    text: str
-    confidence: float
-
-    @property
-    def is_lettering(self) -> bool:
-        return bool(self.text)
+CREDIT = re.compile(
+    r"©|\(c\)|copyright|www\.|\.(com|org|net)\b|^@|photo|shot on|stock|sample|proof|watermark|preview",
+    re.IGNORECASE,
+)
 
 
-def overlay_odds(reading: Reading, shape: tuple[int, int]) -> float:
-    return reading.tracing.overlay_odds
+def is_lettering(reading: Reading) -> bool:
+    """A signature may be unreadable, but then it must look very much like ink."""
+    return (reading.confidence > 0.6 and reading.letters >= 2) or reading.tracing.overlay_odds > 4
+
+
+def is_overlay(reading: Reading, shape: tuple[int, int]) -> bool:
+    """The network's view of its looks, moved by its place and wording. In doubt it belongs to the scene."""
+    odds = reading.tracing.overlay_odds - 3.5
+    if lies_along_edge(reading.line, shape):
+        odds += 2
+        if FULL_DATE.search(reading.text):
+            odds += 5.5
+        elif _is_short_date(reading):
+            odds += 2.5
+        elif reading.letters >= 8 and tilt(reading.line) < 0.01:  # a camera is seldom held so straight
+            odds += 1.5
+    if CREDIT.search(reading.text):
+        odds += 1.5
+    if reading.letters < 4 or reading.confidence < 0.7:
+        odds -= 2
+    if reading.letters < 7 and not is_numerals(reading.text):  # a brand or a sign, more often than not
+        odds -= 1.5
+    return odds > 0
+
+
+def _is_short_date(reading: Reading) -> bool:
+    """Like '98 7 14, whose gaps and apostrophe the reader drops. It is longer than a house number."""
+    is_long = reading.line.length > 3.8 * reading.line.height
+    return is_long and is_numerals(reading.text) and 4 <= sum(map(str.isdigit, reading.text)) <= 8

@@ -2,17 +2,15 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from inpaint.masks import Box, grow_mask
 from inpaint.networks.strokes import STRIP_HEIGHT_PX
 from inpaint.photo import Photo
 from inpaint.selection.lines import Line, join_lines
 from inpaint.selection.ocr import shared_ocr
-from inpaint.selection.tracing import LIKELY, see_strokes, trace_line
+from inpaint.selection.tracing import LIKELY, colours_of, see_strokes, trace_line
 
 WORKING_PX = 768
-COLOUR_STEPS = 16
 
 
 def tighten(photo: Photo, rough: np.ndarray) -> np.ndarray:
@@ -38,7 +36,7 @@ def _tighten_piece(rgb: np.ndarray, rough: np.ndarray) -> np.ndarray:
     if not inside.any():
         return rough
     band = _band_through(inside)
-    logo = (_shapes(small, band) | _foreign_colours(small, inside)) & inside
+    logo = (_shapes(small, band) | colours_of(small, inside, ~inside)) & inside
     found = grow_mask(logo, max(2, round(0.03 * band.height)))
     for line in join_lines(shared_ocr().detect(small, int(np.clip(2 * max(size), 128, 512)))):
         if tracing := trace_line(small, line):
@@ -61,17 +59,3 @@ def _shapes(rgb: np.ndarray, band: Line) -> np.ndarray:
     view = band.padded(0.3 * band.height, 0.1 * band.height)
     chances, _ = see_strokes(view.strip(rgb, STRIP_HEIGHT_PX))
     return cv2.warpAffine(chances, view.strip_to_photo(chances.shape), rgb.shape[1::-1]) > LIKELY
-
-
-def _foreign_colours(rgb: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """Pixels of a colour that is common inside and all but absent around."""
-    bins = np.ravel_multi_index(tuple(np.moveaxis(rgb // (256 // COLOUR_STEPS), 2, 0)), (COLOUR_STEPS,) * 3)
-    within, around = (
-        gaussian_filter(
-            np.bincount(bins[part], minlength=COLOUR_STEPS**3).reshape((COLOUR_STEPS,) * 3)
-            / max(part.sum(), 1),
-            0.5,
-        )
-        for part in (inside, ~inside)
-    )
-    return ((within > 12 * around) & (within > 0.001)).ravel()[bins]

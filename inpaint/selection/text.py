@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inpaint.masks import Cutout
+from inpaint.masks import Box, Cutout
 from inpaint.photo import Photo
-from inpaint.selection.lines import Line, join_lines
-from inpaint.selection.ocr import Ocr, shared_ocr
-from inpaint.selection.overlays import Reading, overlay_odds
-from inpaint.selection.tracing import trace_line
-
-FINE_PX = 1280  # the long side at which small lettering is sought
-COARSE_PX = 448  # where large letters fit the detector's view, and dots and segments run together
+from inpaint.selection.ocr import shared_ocr
+from inpaint.selection.overlays import is_lettering, is_overlay
+from inpaint.selection.readings import FINE_PX, Reading, read_lines
+from inpaint.selection.repeats import find_repeats
+from inpaint.selection.stamps import lies_along_edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,36 +27,44 @@ class TextFinder:
 
     def find(self, photo: Photo) -> list[Lettering]:
         """From top to bottom."""
+        small = photo.resized(FINE_PX)
+        readings = list(filter(is_lettering, read_lines(self._ocr, photo, small)))
+        tiles = _tiles(readings, photo, small)
         found = []
-        for reading in self.read(photo):
-            cutout = reading.tracing.cutout(photo.shape)
-            is_overlay = overlay_odds(reading, photo.shape) > 0
-            found.append(Lettering(cutout.box, cutout.inside, photo.shape, reading.text, is_overlay))
+        for same in _by_line(tiles + readings):
+            cutouts = [reading.tracing.cutout(photo.shape) for reading in same]
+            laid_over = any(reading in tiles or is_overlay(reading, photo.shape) for reading in same)
+            found.append(_united(cutouts, same[0].text, laid_over))
         return sorted(found, key=lambda lettering: (lettering.box.top, lettering.box.left))
 
-    def read(self, photo: Photo) -> list[Reading]:
-        rgb, small = photo.rgb, photo.resized(FINE_PX).rgb
-        sizes = min(FINE_PX, round(1.5 * max(small.shape))), COARSE_PX
-        factor = max(photo.shape) / max(small.shape[:2])
-        lines = [line.enlarged(factor) for size in sizes for line in self._ocr.detect(small, size)]
-        readings: list[Reading] = []
-        for line in join_lines(lines):
-            if tracing := trace_line(rgb, line):
-                readings.append(Reading(tracing, *_read(self._ocr, rgb, tracing.line)))
-        return _distinct([reading for reading in readings if reading.is_lettering])
+
+def _tiles(readings: list[Reading], photo: Photo, small: Photo) -> list[Reading]:
+    """The copies of a line that is repeated all over the photo."""
+    factor = max(photo.shape) / max(small.shape)
+    seeds = [each for each in readings if each.letters >= 4 and each.tracing.overlay_odds > 1.5]
+    seeds = [each for each in seeds if not lies_along_edge(each.line, photo.shape)]
+    for seed in sorted(seeds, key=lambda each: -each.tracing.overlay_odds * each.letters)[:2]:
+        if copies := find_repeats(small.rgb, seed.tracing.enlarged(1 / factor)):
+            return [replace(seed, tracing=copy.enlarged(factor)) for copy in copies]
+    return []
 
 
-def _read(ocr: Ocr, rgb: np.ndarray, line: Line) -> tuple[str, float]:
-    line = line.padded(0.2 * line.height, 0.15 * line.height)
-    turns = (0, np.pi) if abs(line.angle) > 1 else (0,)  # steep lines run up or down
-    return max(
-        (ocr.read(rgb, replace(line, angle=line.angle + turn)) for turn in turns), key=lambda read: read[1]
-    )
+def _by_line(readings: list[Reading]) -> list[list[Reading]]:
+    """Readings of one line together, the fullest first."""
+    groups: list[list[Reading]] = []
+    for reading in sorted(readings, key=lambda reading: -reading.letters * reading.confidence**2):
+        group = next((group for group in groups if group[0].line.is_much_like(reading.line)), None)
+        if group:
+            group.append(reading)
+        else:
+            groups.append([reading])
+    return groups
 
 
-def _distinct(readings: list[Reading]) -> list[Reading]:
-    kept: list[Reading] = []
-    for reading in sorted(readings, key=lambda reading: -len(reading.text) * reading.confidence):
-        if all(reading.tracing.line.share_inside(other.tracing.line) < 0.8 for other in kept):
-            kept.append(reading)
-    return kept
+def _united(parts: list[Cutout], text: str, laid_over: bool) -> Lettering:
+    edges = np.array([part.box for part in parts])
+    box = Box(*edges[:, :2].min(axis=0).tolist(), *edges[:, 2:].max(axis=0).tolist())
+    inside = np.zeros((box.height, box.width), bool)
+    for part in parts:
+        inside[part.box.moved(-box.left, -box.top).slices] |= part.inside
+    return Lettering(box, inside, parts[0].photo_shape, text, laid_over)

@@ -1,11 +1,13 @@
 """Following the strokes along one line of text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter
 
 from inpaint.masks import Cutout, grow_mask
 from inpaint.networks.strokes import STRIP_HEIGHT_PX, STRIP_WIDTH_PX, load_stroke_network
@@ -14,19 +16,32 @@ from inpaint.selection.lines import Line
 LETTER_SHARE = 0.54  # of a strip's height: the middle of what the network was trained on
 LIKELY, SURE = 0.3, 0.85  # chances of being a stroke
 
+COLOUR_STEPS = 16
+
+Look = Callable[[np.ndarray], np.ndarray]  # a filter on a strip
+
 _network = cache(load_stroke_network)
 
 
 @dataclass(frozen=True)
 class Tracing:
     line: Line  # close around the strokes
+    body: Line  # the same without stray specks, tails and accents
     view: Line
     chances: np.ndarray  # of each pixel in the strip of `view` being one of this line's strokes
     overlay_odds: float  # the logarithm of the odds that, by its looks, it was laid over the photo
 
+    def moved(self, right_px: float, down_px: float) -> "Tracing":
+        line, body, view = (part.moved(right_px, down_px) for part in (self.line, self.body, self.view))
+        return replace(self, line=line, body=body, view=view)
+
+    def enlarged(self, factor: float) -> "Tracing":
+        line, body, view = (part.enlarged(factor) for part in (self.line, self.body, self.view))
+        return replace(self, line=line, body=body, view=view)
+
     def cutout(self, shape: tuple[int, int]) -> Cutout:
         """The strokes, with room for their soft edge and the ringing that compression leaves."""
-        halo_px = max(2, round(0.07 * self.line.height))
+        halo_px = max(2, round(0.08 * self.body.height))
         box = self.line.padded(2 * halo_px + 2, 2 * halo_px + 2).box(shape)
         to_box = self.view.strip_to_photo(self.chances.shape) - [[0, 0, box.left], [0, 0, box.top]]
         strokes = cv2.warpAffine((255 * self.chances).astype(np.uint8), to_box, (box.width, box.height))
@@ -52,40 +67,68 @@ def see_strokes(strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (chances / total)[:, :width], (odds / total)[:width]
 
 
-def trace_line(rgb: np.ndarray, detected: Line) -> Tracing | None:
+def trace_line(rgb: np.ndarray, detected: Line, look: Look = np.asarray) -> Tracing | None:
     """Looks again from what the first look found: the detector's boxes are loose, and often stop short."""
-    tracing = _trace(rgb, replace(detected, height=0.68 * detected.height))
+    tracing = _trace(rgb, detected, look)
     for _ in range(3):
         if tracing is None:
             break
-        before = tracing.line
-        tracing = _trace(rgb, replace(before, height=0.85 * before.height)) or tracing
-        if tracing.line.length < before.length + before.height:
+        before = tracing.body
+        tracing = _trace(rgb, before, look) or tracing
+        if tracing.body.length < before.length + before.height and tracing.body.height > 0.85 * before.height:
             break
     return tracing
 
 
-def _trace(rgb: np.ndarray, letters: Line) -> Tracing | None:
+def _trace(rgb: np.ndarray, letters: Line, look: Look) -> Tracing | None:
     view = replace(letters, length=letters.length + 7 * letters.height, height=letters.height / LETTER_SHARE)
-    chances, odds = see_strokes(view.strip(rgb, STRIP_HEIGHT_PX))
+    strip = view.strip(rgb, STRIP_HEIGHT_PX)
+    chances, odds = see_strokes(look(strip))
+    if look is not np.asarray:  # a filter hides the board that would give a sign away
+        _, odds = see_strokes(strip)
     to_photo = view.strip_to_photo(chances.shape)
-    height, width = rgb.shape[:2]
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    chances *= cv2.warpAffine(
-        np.ones((1, 1), np.uint8),
-        to_photo / [[width], [height]] - [[0, 0, 0.5]],
-        chances.shape[::-1],
-        flags=flags,
-    )
-    own = _own_strokes(chances, letters.length / view.length)
+    rows, columns = np.indices(chances.shape)
+    points = np.dstack([columns, rows, np.ones_like(rows)]) @ to_photo.T
+    chances *= ((points >= 0) & (points <= np.subtract(rgb.shape[1::-1], 1))).all(axis=2)
+    known_share = letters.length / view.length
+    own = _own_strokes(chances, known_share)
     if not own.any():
         return None
-    rows, columns = np.nonzero(own)
-    points = np.column_stack([columns, rows, np.ones_like(rows)]) @ to_photo.T
+    # Where the network hesitates, the colour of the strokes that it is sure of can decide.
+    in_row = own.any(axis=1, keepdims=True)
+    is_ink = colours_of(strip, own & (chances > SURE), chances < LIKELY) & in_row
+    chances = np.maximum(chances, is_ink)
+    own |= _own_strokes(chances, known_share)
     step_px = view.height / STRIP_HEIGHT_PX
-    line = view.around(view.locate(points)).padded(step_px / 2, step_px / 2)
+    line = _slimmest(view, points[own]).padded(step_px / 2, step_px / 2)
+    located = line.locate(points[own])
+    top, bottom = np.quantile(located[:, 1], [0.04, 0.96], weights=chances[own] ** 3, method="inverted_cdf")
+    body = line.around(located.clip((-np.inf, top), (np.inf, bottom))).padded(0, step_px / 2)
     soft_edge = cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8))
-    return Tracing(line, view, chances * soft_edge, float(odds[columns].mean()))
+    return Tracing(line, body, view, chances * soft_edge, float(odds[columns[own]].mean()))
+
+
+def _slimmest(view: Line, points: np.ndarray) -> Line:
+    """The line around `points`, turned a little if that gathers them in clearly fewer rows."""
+    if view.length > 12 * LETTER_SHARE * view.height:
+        turned = [replace(view, angle=view.angle + turn) for turn in np.linspace(-0.08, 0.08, 17)]
+        spreads = [line.locate(points[::5])[:, 1].std() for line in turned]
+        if min(spreads) < 0.97 * spreads[8]:
+            view = turned[int(np.argmin(spreads))]
+    return view.around(view.locate(points))
+
+
+def colours_of(rgb: np.ndarray, thing: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """The pixels whose colour is common in `thing` and all but absent from `rest`."""
+    cube = (COLOUR_STEPS,) * 3
+    bins = np.ravel_multi_index(tuple(np.moveaxis(rgb // (256 // COLOUR_STEPS), 2, 0)), cube)
+    own, other = (
+        gaussian_filter(
+            np.bincount(bins[part], minlength=COLOUR_STEPS**3).reshape(cube) / max(part.sum(), 1), 0.6
+        )
+        for part in (thing, rest)
+    )
+    return ((own > 15 * other) & (own > 0.001)).ravel()[bins]
 
 
 def _own_strokes(chances: np.ndarray, known_share: float) -> np.ndarray:
@@ -96,7 +139,7 @@ def _own_strokes(chances: np.ndarray, known_share: float) -> np.ndarray:
     left, _, span, _, area = stats.T
     in_row = np.abs(centres[:, 1] - height / 2) < 0.38 * height
     beyond_px = np.abs(left + span / 2 - width / 2) - span / 2 - known_share * width / 2
-    is_clear = (sure_area > 0.45 * area) & (area > 12)
+    is_clear = (sure_area > 0.3 * area) & (area > 12)
     is_own = in_row & ((beyond_px < 0) | is_clear)
     is_own[0] = False
     return is_own[labels] & bool(sure_area[is_own].any())

@@ -5,7 +5,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from inpaint.selection.watermark.edges import edge_field
+from inpaint.selection.edges import edge_field
 from inpaint.selection.watermark.pattern import Pattern, Placement
 
 
@@ -26,6 +26,9 @@ class Crop:
 
     def aligned(self) -> np.ndarray:
         return self.placement.cut(self.rgb, self._shape, cv2.BORDER_REPLICATE)
+
+    def aligned_field(self, blur_px: float = 0.7) -> np.ndarray:
+        return edge_field(self.aligned(), blur_px) * (self.trust() > 0)[..., None]
 
     def trust(self) -> np.ndarray:
         """For each pixel of `aligned`: 0 outside the photo, and low throughout if resampling softened it."""

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from inpaint.masks import Box, grow_mask
-from inpaint.selection.watermark.edges import RISE, Consensus
+from inpaint.selection.edges import RISE, Consensus
 from inpaint.selection.watermark.pattern import SIZE_RULES, Pattern, Thumbnail
 
 WINDOW_PX = 5
-SURE, LIKELY = 4.0, 1.5  # evidence; unrelated photos stay below the first
+SURE, LIKELY = 4.0, 1.2  # evidence; unrelated photos stay below the first
 MARGIN_SHARES = (0.01, 0.02, 0.025, 0.03, 0.04, 0.05)
 
 
@@ -35,19 +35,19 @@ def isolate(consensus: Consensus) -> tuple[Pattern, Box] | None:
     """The edges that agree, and their box in the consensus."""
     evidence = consensus.evidence(WINDOW_PX)
     # Among many photos, slight agreement is significant but no mark.
-    evidence[consensus.agreement(WINDOW_PX) < 0.04] = 0
+    evidence[consensus.agreement(WINDOW_PX) < 0.025] = 0
     likely = evidence > LIKELY
-    count, groups = cv2.connectedComponents(grow_mask(likely, 3 * WINDOW_PX).view(np.uint8))
+    count, groups = cv2.connectedComponents(grow_mask(likely, 5 * WINDOW_PX).view(np.uint8))
     is_sure = np.bincount(groups[evidence > SURE], minlength=count) > 0
     # One straight edge is a horizon or a border that the photos happen to share; a mark turns corners.
     across, down = consensus.total[likely][:, RISE].T
     xx, yy, xy = (np.bincount(groups[likely], part, count) for part in (across**2, down**2, across * down))
     is_sure &= xx * yy - xy**2 > 0.08 * (xx + yy) ** 2
-    region = grow_mask(likely & is_sure[groups], WINDOW_PX + 2)
+    region = grow_mask(likely & is_sure[groups], 3 * WINDOW_PX)
     if not region.any():
         return None
     box = Box.around(region)
-    return Pattern((consensus.total * region[..., None])[box.slices] / consensus.count), box
+    return Pattern((consensus.total * region[..., None])[box.slices]), box
 
 
 def _weight(consensus: Consensus) -> float:

@@ -53,7 +53,7 @@ class Watermark:
         return picture
 
     def undo(self, photo: Photo) -> tuple[Photo, np.ndarray, str]:
-        """The photo with the blend inverted, a mask of what is still to be filled, and a line for the user."""
+        """The photo with the blend inverted, a mask of what is still to be filled, and a note."""
         traces = np.zeros(photo.shape, bool)
         if not (found := self._find(photo)):
             return photo, traces, "does not bear the mark"

@@ -2,7 +2,7 @@
 
 A marked pixel is `clearness * true + ink`, where clearness is 1 - opacity. A photo seldom has an edge of
 its own just where the mark has one, so the step between two neighbouring pixels is the mark's, plus an
-outlier now and then. That step is `rise - fade * level`: the dependence on the pixels' level, which
+outlier now and then. That step is `rise - fade * level`: its dependence on the pixels' level, which
 differs from photo to photo, is what tells opacity from colour. Both are fitted robustly, starting from
 the median step, and integrated.
 """
@@ -10,10 +10,9 @@ the median step, and integrated.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from inpaint.selection.watermark.edges import dot
+from inpaint.selection.edges import dot
 from inpaint.selection.watermark.lattice import Lattice
 from inpaint.selection.watermark.pattern import Placement
 
@@ -24,6 +23,8 @@ TO_RGB = np.linalg.inv(TO_YCC)
 NOISE = 1.5  # levels, in a step of a smooth photo
 LEAST_CLEARNESS = 0.03
 ROUNDS = 3
+# How much a mark may vary from pixel to pixel where no edge is seen: one of one grey, and one with shadows.
+FLAT_FADE, LOOSE_FADE, LOOSE_STEP = 0.008, 0.025, 3
 
 
 @dataclass(frozen=True)
@@ -36,73 +37,67 @@ class Matte:
 
 
 class Matting:
-    """Arrays are links x photos x channels."""
+    """Arrays run over links, then photos, then channels."""
 
-    def __init__(
-        self, crops: Sequence[np.ndarray], trusts: Sequence[np.ndarray], outline: np.ndarray
-    ) -> None:
-        self._lattice = lattice = Lattice(outline)
-        starts, ends = (
-            np.stack([crop.reshape(-1, 3)[pixels] for crop in crops], axis=1).astype(np.float32) @ TO_YCC.T
-            for pixels in (lattice.starts, lattice.ends)
-        )
+    def __init__(self, lattice: Lattice, crops: Sequence[np.ndarray], trusts: Sequence[np.ndarray]) -> None:
+        self._lattice = lattice
+        starts, ends = np.stack([lattice.sample(crop) @ TO_YCC.T for crop in crops], axis=2)
         self._steps, self._levels = ends - starts, (starts + ends) / 2
-        trust = np.stack(
-            [np.minimum(each.flat[lattice.starts], each.flat[lattice.ends]) for each in trusts], axis=1
-        )
-        self._trust = trust / np.float32(trust.max())
-        self._is_clear = lattice.is_outside
+        trust = np.hstack([lattice.sample(each[..., None]).min(axis=0) for each in trusts])
+        self._trust = trust / trust.max()
+        self._is_clear = np.zeros(len(lattice.is_cell), bool)
         self._reweigh(self._steps - np.median(self._steps, axis=1, keepdims=True))
 
     def solve(self) -> Matte:
         for _ in range(2):
             fade = self._covariance / (self._variance + 25)
-            self._reweigh(
-                self._steps
-                - self._step[:, None]
-                + fade[:, None, None] * (self._levels - self._level[:, None])
-            )
-        colour = self._fit_colour()
-        is_one_colour = self._is_all(colour)
+            self._reweigh_by(self._step + fade[:, None] * self._level, fade)
+        # A mark all of one grey, white above all, has a quarter of the unknowns.
+        grey = max((_grey(level) for level in (0, 128, 255)), key=self._explained)
+        for _ in range(20):
+            grey = self._fit_grey(self._fade_toward(grey)[0])
+        is_one_grey = self._is_all(grey)
         for _ in range(ROUNDS):
-            clearness, ink = self._solve_for(colour) if is_one_colour else self._solve_freely()
-            self._settle(clearness, ink)
-            colour = self._fit_colour(self._fade_of(clearness))
-        opacity, ink = np.where(self._is_clear, 0, 1 - clearness), np.where(self._is_clear[:, None], 0, ink)
-        return Matte(opacity[self._lattice.nodes], (ink @ TO_RGB.T)[self._lattice.nodes])
+            clearness, ink = self._solve_for(grey) if is_one_grey else self._solve_freely()
+            fade = self._fade_of(clearness)
+            self._reweigh_by(
+                self._lattice.differences @ ink + fade[:, None] * (self._lattice.middles @ ink), fade
+            )
+            self._note_clear(
+                np.maximum(1 - clearness, np.abs(ink).max(axis=1) / 255), 0.15 if is_one_grey else 0.04
+            )
+            grey = self._fit_grey(fade)
+        picture = self._lattice.paint(
+            np.column_stack([1 - clearness, ink @ TO_RGB.T]) * ~self._is_clear[:, None]
+        )
+        return Matte(picture[..., 0].copy(), picture[..., 1:].copy())
+
+    def _reweigh_by(self, rise: np.ndarray, fade: np.ndarray) -> None:
+        self._reweigh(self._steps - rise[:, None] + fade[:, None, None] * self._levels)
 
     def _reweigh(self, misfit: np.ndarray) -> None:
         """Trusts each photo where it is smooth, and sums up each link by weighted moments."""
         squared = dot(misfit, misfit)
         weights = self._trust / (NOISE**2 + 0.7 * self._lattice.spread(squared, 4) + 0.3 * squared)
         self._weight = weights.sum(axis=1) + 1e-6
-        self._step, self._level = (
-            np.einsum("lp,lpc->lc", weights, values) / self._weight[:, None]
-            for values in (self._steps, self._levels)
-        )
+        shares = (weights / self._weight[:, None])[:, None]
+        self._step, self._level = (shares @ self._steps)[:, 0], (shares @ self._levels)[:, 0]
         unusual = self._levels - self._level[:, None]
-        self._variance = dot(weights, dot(unusual, unusual))
+        self._variance = dot(weights, dot(unusual, unusual)) + 1e-3
         self._covariance = -dot(weights, dot(unusual, self._steps))
 
     def _fade_toward(self, colour: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each link's fade if the mark is all of `colour`, and the weight of that estimate."""
         gap = colour - self._level
-        weight = self._variance + self._weight * dot(gap, gap) + 1e-3
+        weight = self._variance + self._weight * dot(gap, gap)
         return (self._covariance + self._weight * dot(gap, self._step)) / weight, weight
 
-    def _fit_colour(self, fade: np.ndarray | None = None) -> np.ndarray:
-        """The one colour that explains the steps best: the level at which they would vanish."""
-        if fade is None:
-            tries = np.array([[level, 0, 0] for level in (0, 128, 255)], np.float32)
-            colour = max(tries, key=self._explained)
-            for _ in range(20):
-                colour = self._fit_colour(self._fade_toward(colour)[0])
-            return colour
+    def _fit_grey(self, fade: np.ndarray) -> np.ndarray:
+        """The level at which the steps would vanish."""
         weight = self._weight * fade
-        colour = weight @ (self._step + fade[:, None] * self._level) / (weight @ fade + 1e-9)
+        level = weight @ (self._step[:, 0] + fade * self._level[:, 0]) / (weight @ fade + 1e-9)
         # Noise draws the estimate toward the photos' own levels, and most marks are pure white or black.
-        level = 255 if colour[0] > 243 else 0 if colour[0] < 12 else colour[0]
-        return np.array([level, 0, 0], np.float32)
+        return _grey(255 if level > 243 else 0 if level < 12 else level)
 
     def _explained(self, colour: np.ndarray) -> float:
         fade, weight = self._fade_toward(colour)
@@ -110,63 +105,55 @@ class Matting:
 
     def _is_all(self, colour: np.ndarray) -> bool:
         """Whether `colour` does as well as any mixture. A dark outline on white shows as negative opacity."""
-        free = (
-            self._weight @ dot(self._step, self._step) + (self._covariance**2 / (self._variance + 1e-3)).sum()
-        )
+        free = self._weight @ dot(self._step, self._step) + (self._covariance**2 / self._variance).sum()
         least, most = np.quantile(self._integrate_fade(*self._fade_toward(colour)), [0.02, 0.98])
-        return bool(
-            least > -0.04 - 0.1 * most and free - self._explained(colour) < 4 * len(self._step) + 0.01 * free
-        )
-
-    def _integrate_fade(self, fade: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        """The density, -log(clearness), at each node."""
-        half = np.clip(fade / 2, -0.95, 0.95)
-        steps, weight = 2 * np.arctanh(half), weight * (1 - half**2) ** 2
-        # Most links lie on a flat part of the mark: a step within the noise counts as none at all.
-        prior = 1 / (0.008**2 + 30 * np.maximum(steps**2 - 2 / weight, 0) + self._clear_rise() / 15**2)
-        return self._lattice.integrate(steps * weight / (weight + prior), weight + prior, 2e4, self._is_clear)
-
-    def _clear_rise(self) -> np.ndarray:
-        """What the squared step has beyond its noise."""
-        return np.maximum(dot(self._step, self._step) - 2 / self._weight, 0)
+        shortfall = free - self._explained(colour)
+        return bool(least > -0.04 - 0.1 * most and shortfall < 4 * len(self._step) + 0.01 * free)
 
     def _solve_for(self, colour: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        clearness = self._clearness(self._integrate_fade(*self._fade_toward(colour)))
+        clearness = _clearness(self._integrate_fade(*self._fade_toward(colour)))
         return clearness, (1 - clearness)[:, None] * colour
 
     def _solve_freely(self) -> tuple[np.ndarray, np.ndarray]:
-        variance = self._variance + 1e-3
-        clearness = np.minimum(
-            self._clearness(self._integrate_fade(self._covariance / variance, variance)), 1
+        clearness = _clearness(
+            self._integrate_fade(self._covariance / self._variance, self._variance, LOOSE_FADE).clip(0)
         )
         # Given the clearness, ink / clearness has known differences.
-        middle = abs(self._lattice.differences) @ clearness / 2
-        fade = self._fade_of(clearness)
+        middle, fade = self._lattice.middles @ clearness, self._fade_of(clearness)
         steps = (self._step + fade[:, None] * self._level) / (middle * (1 - fade**2 / 4))[:, None]
-        weight = self._weight * middle**2 + 1e-4
-        prior = 1 / (1 + 30 * self._clear_rise() + (1000 * fade) ** 2)
-        lift = self._lattice.integrate(
-            steps * (weight / (weight + prior))[:, None], weight + prior, 1, self._is_clear
+        leeway = (
+            LOOSE_STEP**2 + 30 * _beyond_noise(dot(self._step, self._step), self._weight) + (1000 * fade) ** 2
         )
-        return clearness, lift * clearness[:, None]
+        return clearness, self._integrate(steps, self._weight * middle**2, leeway) * clearness[:, None]
 
-    @staticmethod
-    def _clearness(density: np.ndarray) -> np.ndarray:
-        return np.exp(-np.clip(density, -0.1, -np.log(LEAST_CLEARNESS)))
+    def _integrate_fade(self, fade: np.ndarray, weight: np.ndarray, flat: float = FLAT_FADE) -> np.ndarray:
+        """The density, -log(clearness), at each node."""
+        half = np.clip(fade / 2, -0.95, 0.95)
+        steps, weight = 2 * np.arctanh(half), weight * (1 - half**2) ** 2
+        leeway = flat**2 + 30 * _beyond_noise(steps**2, weight)
+        leeway += _beyond_noise(dot(self._step, self._step), self._weight) / 15**2
+        return self._integrate(steps[:, None], weight, leeway)[:, 0]
+
+    def _integrate(self, steps: np.ndarray, weight: np.ndarray, leeway: np.ndarray) -> np.ndarray:
+        """Most of a mark is flat, so each step is drawn toward zero, with `leeway` as the variance."""
+        total = weight + self._lattice.widths_px / leeway + 1e-6
+        return self._lattice.integrate(steps * (weight / total)[:, None], total, self._is_clear)
 
     def _fade_of(self, clearness: np.ndarray) -> np.ndarray:
-        differences = self._lattice.differences
-        return -2 * (differences @ clearness) / (abs(differences) @ clearness)
+        return -(self._lattice.differences @ clearness) / (self._lattice.middles @ clearness)
 
-    def _settle(self, clearness: np.ndarray, ink: np.ndarray) -> None:
-        """Weighs the photos by what this estimate leaves of their steps, and notes where there is no mark."""
-        differences = self._lattice.differences
-        fade = self._fade_of(clearness)
-        rise = differences @ ink + fade[:, None] * (abs(differences) @ ink) / 2
-        self._reweigh(self._steps - rise[:, None] + fade[:, None, None] * self._levels)
-        strength = np.maximum(1 - clearness, np.abs(ink).max(axis=1) / 255)
-        is_marked = (strength > 0.15 * np.quantile(strength, 0.98))[self._lattice.nodes]
-        is_near = cv2.dilate(is_marked.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
-        near_count = np.bincount(self._lattice.nodes[is_near], minlength=len(strength))
-        is_faint = strength <= 0.15 * np.quantile(strength, 0.98)
-        self._is_clear = is_faint & (self._lattice.is_flat | (near_count == 0))
+    def _note_clear(self, strength: np.ndarray, faint_share: float) -> None:
+        is_marked = strength > faint_share * np.quantile(strength, 0.98)
+        self._is_clear = ~is_marked & (self._lattice.is_cell | ~self._lattice.near(is_marked, 2))
+
+
+def _beyond_noise(squared: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return np.maximum(squared - 2 / weight, 0)
+
+
+def _grey(level: float) -> np.ndarray:
+    return np.array([level, 0, 0], np.float32)
+
+
+def _clearness(density: np.ndarray) -> np.ndarray:
+    return np.exp(-np.clip(density, -0.1, -np.log(LEAST_CLEARNESS)))

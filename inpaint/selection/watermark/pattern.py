@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from inpaint.masks import Box
-from inpaint.selection.watermark.edges import AXIS, RISE, dot, edge_field
+from inpaint.selection.edges import AXIS, RISE, dot, edge_field
 
 THUMBNAIL_PX = 900
 MAX_POINTS = 2000
@@ -19,7 +19,7 @@ SIZE_RULES = (lambda shape: 1, max, min, lambda shape: shape[1], lambda shape: s
 
 
 class Placement(NamedTuple):
-    """The pattern's top left corner lies at (left, top), and each of its pixels spans `scale` of the photo's."""
+    """A picture's corner lies at (left, top) in another, and each of its pixels spans `scale` there."""
 
     scale: float
     left: float

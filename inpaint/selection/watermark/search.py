@@ -10,9 +10,10 @@ import numpy as np
 from inpaint.errors import InpaintError
 from inpaint.masks import Box, grow_mask
 from inpaint.photo import Photo
+from inpaint.selection.edges import Consensus
 from inpaint.selection.watermark.crop import Crop, share_one_grid
 from inpaint.selection.watermark.discovery import discover, isolate
-from inpaint.selection.watermark.edges import Consensus, edge_field
+from inpaint.selection.watermark.lattice import Lattice
 from inpaint.selection.watermark.locator import Locator
 from inpaint.selection.watermark.mark import Watermark
 from inpaint.selection.watermark.matting import Matting
@@ -54,26 +55,26 @@ class WatermarkSearch:
             crops.append(Crop(Photo.open(path).rgb, guess, shape, step_px / 2))
             yield 0.5 + 0.2 * len(crops) / len(placements)
         for blur_px in (max(0.7, step_px / 4), 0.7):
-            consensus = Consensus.of(edge_field(crop.aligned(), blur_px) for crop in crops)
+            consensus = Consensus.of(crop.aligned_field(blur_px) for crop in crops)
             pattern = Pattern(consensus.total * (consensus.agreement(blur_px) > 0.1)[..., None])
             for crop in crops:
                 crop.fit(pattern, blur_px)
                 yield 0.75
             share_one_grid(crops)
-        aligned = [crop.aligned() for crop in crops]
-        consensus = Consensus.of(map(edge_field, aligned))
-        region = cv2.resize(locator.rough.field.any(axis=2).view(np.uint8), shape[::-1]).view(bool)
-        outline = region & _outline(consensus, aligned)
-        yield 0.85
+        consensus = Consensus.of(crop.aligned_field() for crop in crops)
+        region = cv2.resize(_hulls(locator.rough.field.any(axis=2)), shape[::-1]).view(bool)
+        outline = region & _outline(consensus, region)
         if not outline.any():
             raise InpaintError(NO_MARK)
-        matte = Matting(aligned, [crop.trust() for crop in crops], outline).solve()
+        yield 0.85
+        lattice = Lattice(outline, region)
+        matte = Matting(lattice, [crop.aligned() for crop in crops], [crop.trust() for crop in crops]).solve()
         fine = Pattern(consensus.total * outline[..., None])
         self.mark = Watermark(matte, locator, fine, step_px, len(crops))
         yield 1.0
 
     def _read_thumbnails(self) -> Generator[float, None, dict[Path, Thumbnail]]:
-        """Of photos spread over the whole set, and one for each scene: a still scene would pass for a mark."""
+        """Spread over the whole set, and one for each scene: a still scene would pass for a mark."""
         stride = max(1, len(self._paths) // MOST_PHOTOS)
         order = sorted(range(len(self._paths)), key=lambda index: index % stride)[: 3 * MOST_PHOTOS]
         thumbnails: dict[Path, Thumbnail] = {}
@@ -120,8 +121,7 @@ def _locate_roughly(
         [frame.box(thumbnails[path].photo_shape) for path, frame in zip(placements, frames, strict=True)]
     )
     view = Box(
-        *np.quantile(boxes[:, :2], 0.3, axis=0).astype(int),
-        *np.quantile(boxes[:, 2:], 0.7, axis=0).astype(int),
+        *np.sort(boxes[:, :2], axis=0)[LEAST_PHOTOS - 1], *np.sort(boxes[:, 2:], axis=0)[-LEAST_PHOTOS]
     )
     wide = {
         path: Placement(1, view.left, view.top).inside(placement) for path, placement in placements.items()
@@ -147,11 +147,16 @@ def _usual_step(placements: list[Placement], shape: tuple[int, ...]) -> float:
     return float(min(usual, np.sqrt(MOST_CROP_PIXELS / max(len(scales), 10) / (shape[0] * shape[1]))))
 
 
-def _outline(consensus: Consensus, crops: list[np.ndarray]) -> np.ndarray:
-    """Where the mark changes, sharply or, like a shadow, softly."""
-    sharp = (consensus.agreement(1) > 0.06) & (consensus.evidence(1) > 0.35)
-    halves = Consensus.of(edge_field(cv2.pyrDown(crop), 1.2) for crop in crops)
-    soft = (halves.agreement(1.5) > 0.08) & (halves.evidence(1.5) > 0.7)
-    return grow_mask(sharp, 2) | cv2.resize(
-        soft.view(np.uint8), sharp.shape[::-1], interpolation=cv2.INTER_NEAREST
-    ).view(bool)
+def _hulls(edges: np.ndarray) -> np.ndarray:
+    """The inside of a solid logo has no edges, yet belongs to it."""
+    hulls = edges.astype(np.uint8)
+    for outline in cv2.findContours(hulls, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        cv2.fillConvexPoly(hulls, cv2.convexHull(outline), (1,))
+    return hulls
+
+
+def _outline(consensus: Consensus, region: np.ndarray) -> np.ndarray:
+    """A band along the mark's edges. A faint mark gets a lower bar, since a gap lets its inside leak out."""
+    agreement = consensus.agreement(1)
+    bar = np.clip(0.1 * np.quantile(agreement[region], 0.98), 0.03, 0.06)
+    return grow_mask((agreement > bar) & (consensus.evidence(1) > 6 * bar), 2)

@@ -1,4 +1,4 @@
-"""Edges as unit vectors, so that a faint mark on a sky counts as much as a bold branch, and where they agree."""
+"""Edges as unit vectors, so that a faint mark counts as much as a bold branch, and where they agree."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,11 +25,11 @@ def edge_field(rgb: np.ndarray, blur_px: float = 0.7) -> np.ndarray:
     length = np.sqrt(energy)
     field = cv2.merge([x / length, y / length, (xx - yy) / energy, 2 * xy / energy])
     # Unrelated photos share broad trends: level horizons, upright walls, skies that pale downward.
-    return field - cv2.blur(field, (2 * round(7 * blur_px) + 1,) * 2)
+    return field - cv2.blur(field, (2 * round(7 * blur_px) + 1,) * 2) + 1e-6  # zero would mean "not seen"
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("...c,...c->...", first, second)
+    return (first * second) @ np.ones(first.shape[-1], np.float32)
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,24 @@ class Consensus:
 
     total: np.ndarray
     energy: np.ndarray
-    count: int
+    count: np.ndarray  # of the fields that reach each pixel
 
     @classmethod
     def of(cls, fields: Iterable[np.ndarray]) -> "Consensus":
+        """A field is zero where its photo does not reach."""
         others = iter(fields)
         total = next(others).copy()
-        energy, count = dot(total, total), 1
+        energy = dot(total, total)
+        count = (energy > 0).astype(np.float32)
         for field in others:
             total += field
-            energy += dot(field, field)
-            count += 1
+            energy += (own := dot(field, field))
+            count += own > 0
         return cls(total, energy, count)
 
     @property
-    def pairs(self) -> int:
-        return self.count * (self.count - 1) // 2
+    def pairs(self) -> np.ndarray:
+        return np.maximum(self.count * (self.count - 1) / 2, 3)
 
     def agreement(self, window_px: float) -> np.ndarray:
         """The mean product of two photos' edges: 0 for unrelated photos, about 1 on a mark's outline."""
