@@ -33,6 +33,7 @@ _CARRIED = {
     ),
 }
 _LEAST_SCORE = 0.7
+_MOST_LOADED = 2.3  # a person's area with all that they carry, over their own
 _REACH = 0.04  # of the person's length: a strap or a handle that the outline misses
 
 
@@ -48,29 +49,38 @@ def with_belongings(viewer: Viewer, bodies: list[Cutout], detections: list[Detec
         thing = sketch.cutout(viewer.photo.shape)
         claims = {index: _claim(bodies[index], thing, detection) for index in near}
         owner = max(claims, key=claims.__getitem__)
-        if claims[owner] > 0:
-            rest = without(thing, people)
-            people[owner] = union([people[owner], rest]) if area(rest) else people[owner]
+        rest = without(thing, people)
+        can_lift = area(people[owner]) + area(rest) <= _MOST_LOADED * area(bodies[owner])
+        if claims[owner] > 0 and area(rest) and can_lift:
+            people[owner] = union([people[owner], rest])
     return people
 
 
 def _could_carry(person: Box, thing: Detection) -> bool:
-    length_px, box = max(person.width, person.height), thing.box
-    if thing.kind != "umbrella":
-        return gap_px(person, box) <= _REACH * length_px and box_area(box) < 1.5 * box_area(person)
-    # A café's or a beach's parasol is wider than those under it are tall, and well above their heads.
-    is_under = abs(person.left + person.right - box.left - box.right) < 0.7 * box.width
-    is_held_up = -0.2 * length_px < person.top - box.top < 0.6 * length_px
-    return is_under and is_held_up and box.width < 1.2 * length_px and gap_px(person, box) < 0.1 * length_px
+    box = thing.box
+    if thing.kind != "umbrella" or not _is_overhead(box, person):
+        return gap_px(person, box) <= _REACH * _stature_px(person) and box_area(box) < 1.5 * box_area(person)
+    # A parasol over a table is wider than those under it are tall, or far above them, or furled.
+    is_under = box.left < (person.left + person.right) / 2 < box.right
+    is_held = gap_px(person, box) < 0.1 * _stature_px(person)
+    return is_under and is_held and box.height < box.width < 1.1 * _stature_px(person)
+
+
+def _is_overhead(umbrella: Box, person: Box) -> bool:
+    return umbrella.top < person.top + 0.1 * person.height
+
+
+def _stature_px(person: Box) -> float:
+    """By their width where they sit, or only their shoulders show."""
+    return max(person.height, 2.2 * person.width)
 
 
 def _claim(body: Cutout, thing: Cutout, detection: Detection) -> float:
     """Above 0 if the body may be the thing's owner; the higher, the likelier."""
-    length_px = max(body.box.width, body.box.height)
-    if detection.kind == "umbrella":
+    if detection.kind == "umbrella" and _is_overhead(detection.box, body.box):
         off_centre_px = abs(body.box.left + body.box.right - thing.box.left - thing.box.right) / 2
-        return length_px / (off_centre_px + thing.box.width / 2)
-    reach_px = ceil(_REACH * length_px)
+        return area(body) / (1 + 4 * off_centre_px / thing.box.width)
+    reach_px = ceil(_REACH * max(body.box.width, body.box.height))
     around = thing.box.padded(reach_px, thing.photo_shape)
     inside = np.zeros((around.height, around.width), bool)
     part(inside, around, thing.box)[:] = thing.inside

@@ -22,6 +22,11 @@ def box_overlap(first: Box, second: Box) -> int:
     return box_area(common) if common else 0
 
 
+def box_iou(first: Box, second: Box) -> float:
+    common = box_overlap(first, second)
+    return common / (box_area(first) + box_area(second) - common)
+
+
 def gap_px(first: Box, second: Box) -> int:
     """0 if the boxes touch."""
     across = max(first.left, second.left) - min(first.right, second.right)

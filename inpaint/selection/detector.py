@@ -15,7 +15,7 @@ from transformers import DetrForObjectDetection, logging
 from inpaint.devices import fast_dtype
 from inpaint.hub import HubModel
 from inpaint.masks import Box
-from inpaint.selection.cutouts import box_area, box_overlap
+from inpaint.selection.cutouts import box_area, box_iou
 from inpaint.selection.segmenter import model_input
 
 DETR = HubModel(
@@ -27,9 +27,10 @@ DETR = HubModel(
 
 _SHORT_SIDE_PX, _LONG_SIDE_PX = 800, 1333  # as the model was trained
 _LEAST_SCORE = 0.5
-_LEAST_TILE_SCORE = 0.9  # blown up, a rock or a post passes for a person more easily
+_LEAST_TILE_SCORE = 0.85  # blown up, a rock or a post passes for a person more easily
 _UNTILED_PIXELS = 1_300_000
 _TILE_OVERLAP = 0.12
+_SMALL = 0.025  # of the long side: less than the tiles overlap by
 
 
 class Detection(NamedTuple):
@@ -49,8 +50,10 @@ class Detr:
 
     def survey(self, rgb: np.ndarray) -> list[Detection]:
         """Everything in a photo of any size: in the whole of it, then in tiles for what is far away."""
-        found = self.detect(rgb)
-        for tile in tiles(rgb.shape[:2]):
+        found, parts = self.detect(rgb), tiles(rgb.shape[:2])
+        if parts:  # they see small things better; here their boxes often miss
+            found = [one for one in found if max(one.box.width, one.box.height) > _SMALL * max(rgb.shape)]
+        for tile in parts:
             for kind, box, score in self.detect(rgb[tile.slices]):
                 detection = Detection(kind, box.moved(tile.left, tile.top), score)
                 if score >= _LEAST_TILE_SCORE and not _is_fragment(detection.box, tile, rgb.shape[:2]):
@@ -100,14 +103,9 @@ def _is_fragment(box: Box, tile: Box, shape: tuple[int, int]) -> bool:
 
 def _without_repeats(found: list[Detection]) -> list[Detection]:
     """Only near copies go: two people can have much the same box, and their outlines tell them apart."""
-
-    def repeats(one: Detection, other: Detection) -> bool:
-        common = box_overlap(one.box, other.box)
-        return one.kind == other.kind and common > 0.85 * (box_area(one.box) + box_area(other.box) - common)
-
     kept: list[Detection] = []
     for one in sorted(found, key=lambda one: -one.score):
-        if not any(repeats(one, other) for other in kept):
+        if not any(one.kind == other.kind and box_iou(one.box, other.box) > 0.85 for other in kept):
             kept.append(one)
     return kept
 

@@ -7,14 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-from inpaint.selection.cutouts import (
-    area,
-    iou,
-    overlap,
-    part,
-    shared_box,
-    trimmed,
-)
+from inpaint.selection.cutouts import area, box_iou, iou, overlap, part, shared_box, trimmed
 from inpaint.selection.detector import Detection
 from inpaint.selection.prompts import Prompt
 from inpaint.selection.sketches import Sketch
@@ -27,8 +20,8 @@ _CONTEXT = 5  # wider than for a click, so that one close-up serves several peop
 _PIECE_SHARE = 0.8  # of an outline lying inside another
 _SURE_SCORE = 0.95  # a person in front of another, then, and no piece of them
 _LEAST_SHARE_LEFT = 0.35
-_SCORE_SLACK = 0.04
-_DOUBTFUL_LOGIT = 1  # down to minus this, a cell counts as inside
+_FIT_SLACK, _SCORE_SLACK = 0.3, 0.05
+_DOUBTFUL_LOGIT = 0.7  # down to minus this, a cell counts as inside
 
 
 class Figure(NamedTuple):
@@ -58,13 +51,15 @@ def sketch_box(viewer: Viewer, box: Box) -> Sketch | None:
     sketches = [sketch for sketch in viewer.sketches(view, Prompt(box=box)) if sketch.cells]
     if not sketches:
         return None
-    top_score = max(sketch.score for sketch in sketches)
-    best = max(
-        (sketch for sketch in sketches if sketch.score > top_score - _SCORE_SLACK), key=lambda one: one.cells
-    )
+    # The model's score alone may favour a neat half of the person.
+    fits = {sketch: box_iou(sketch.cleaned().box, box) for sketch in sketches}
+    filling = [sketch for sketch in sketches if fits[sketch] > max(fits.values()) - _FIT_SLACK]
+    least_score = max(sketch.score for sketch in filling) - _SCORE_SLACK
+    best = max((sketch for sketch in filling if sketch.score > least_score), key=lambda sketch: sketch.cells)
     best = Sketch(best.frame, best.logits + _DOUBTFUL_LOGIT, best.score)
     best = best.within(box.padded(round(0.08 * length_px + view.cell_px), viewer.photo.shape))
-    return best.cleaned(speck_share=_HAND_SHARE) if best.cells else None
+    best = best.cleaned(speck_share=_HAND_SHARE)
+    return best if best.cells else None
 
 
 def _claim(viewer: Viewer, detection: Detection) -> _Claim | None:

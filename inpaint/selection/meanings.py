@@ -2,7 +2,6 @@
 propose the whole."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -96,7 +95,8 @@ class Reader:
         if prompt.box and not hint:
             bounds = _bounds(prompt).padded(round(view.cell_px), self.viewer.photo.shape)
             sketches = [sketch.within(bounds) for sketch in sketches]
-        return [sketch.cleaned(prompt.points, prompt.exclude) for sketch in sketches if sketch.cells]
+        sketches = [sketch.cleaned(prompt.points, prompt.exclude) for sketch in sketches]
+        return [sketch if prompt.box else sketch.near(prompt.points) for sketch in sketches if sketch.cells]
 
     def _is_one_object(self, sketch: Sketch, prompt: Prompt) -> bool:
         if sketch.is_backdrop or (self.viewer.has_more_detail and any(sketch.sides_touched)):
@@ -171,20 +171,27 @@ def _whole_object(sketches: list[Sketch], prompt: Prompt) -> Sketch:
     def is_spill(sketch: Sketch, rival: Sketch) -> bool:
         if prompt.box:
             return rival.score > sketch.score + 0.1
-        if sketch.is_backdrop and not rival.is_backdrop:
-            return rival.score > max(sketch.score, _CONFIDENT)
+        if rival.is_backdrop or rival.score < _CONFIDENT:
+            return False
+        if sketch.is_backdrop:
+            return rival.score > sketch.score - 0.1
+        if sum(sketch.sides_touched) > 1 and not any(rival.sides_touched):  # the ground under a shadow
+            return rival.score > sketch.score + 0.3
         if sketch.score < 0.1 and sketch.cells > 50 * rival.cells:
-            return rival.score > _CONFIDENT
-        return sketch.stability < 0.55 and rival.stability > 0.8 and rival.score > sketch.score + 0.3
+            return True
+        # One stone, and the stones beside it.
+        clicked = sketch.near(prompt.points, reach=0)
+        return rival.score > 0.8 and 0.9 * clicked.cells < rival.cells < 0.7 * sketch.cells
 
     most = max(map(obeyed, sketches))
     fitting = sorted(
         (sketch for sketch in sketches if obeyed(sketch) == most), key=lambda sketch: -sketch.cells
     )
-    for sketch, smaller in pairwise(fitting):
-        if not is_spill(sketch, smaller):
-            return sketch
-    return fitting[-1]
+    return next(
+        sketch
+        for index, sketch in enumerate(fitting)
+        if not any(is_spill(sketch, smaller) for smaller in fitting[index + 1 :])
+    )
 
 
 def _cells(sketch: Sketch) -> int:

@@ -13,7 +13,14 @@ from segment_anything import sam_model_registry
 from inpaint.devices import fast_dtype
 from inpaint.errors import InpaintError
 from inpaint.hub import HubModel
-from inpaint.selection.segmenter import FULL_SIDE_PX, LOGIT_STRIDE_PX, TOP_LEFT, model_input
+from inpaint.selection.segmenter import (
+    FULL_SIDE_PX,
+    IMAGENET_MEAN,
+    IMAGENET_STD,
+    LOGIT_STRIDE_PX,
+    TOP_LEFT,
+    model_input,
+)
 
 SAM_BASE = HubModel(
     "facebook/sam-vit-base",
@@ -61,7 +68,7 @@ class Sam:
         if not path.is_file():
             raise InpaintError(f"There is no file {path}. Check the SAM checkpoint's path.")
         try:
-            model = _build(path)
+            model = build_sam(path)
         except Exception as error:  # a wrong file fails in many ways, in three libraries
             raise InpaintError(
                 f"{path.name} is not a SAM ViT-B, ViT-L or ViT-H checkpoint, or is damaged. "
@@ -106,7 +113,7 @@ def _square(logits: np.ndarray) -> torch.Tensor:
     return F.pad(torch.from_numpy(logits), padding, value=float(logits.min()))[None, None]
 
 
-def _build(path: Path) -> torch.nn.Module:
+def build_sam(path: Path) -> torch.nn.Module:
     if path.suffix == ".safetensors":
         weights = load_file(path)
     else:
@@ -117,6 +124,10 @@ def _build(path: Path) -> torch.nn.Module:
     with torch.device("meta"):
         model = sam_model_registry[_VARIANT_BY_WIDTH[weights["image_encoder.pos_embed"].shape[-1]]]()
     model.load_state_dict(weights, assign=True)
+    # The two buffers that no checkpoint holds.
+    model.pixel_mean, model.pixel_std = (
+        torch.tensor(rgb).view(3, 1, 1) for rgb in (IMAGENET_MEAN, IMAGENET_STD)
+    )
     return model
 
 

@@ -15,8 +15,8 @@ EXCLUDE, INCLUDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
 FULL_SIDE_PX = 1024
 LOGIT_STRIDE_PX = 4
 
-_IMAGENET_MEAN = (123.675, 116.28, 103.53)
-_IMAGENET_STD = (58.395, 57.12, 57.375)
+IMAGENET_MEAN = (123.675, 116.28, 103.53)
+IMAGENET_STD = (58.395, 57.12, 57.375)
 
 
 class Segmenter(Protocol):
@@ -55,5 +55,5 @@ def model_input(rgb: np.ndarray, width: int, height: int, device: torch.device) 
     shrinks = rgb.shape[1] > width and rgb.shape[0] > height
     resized = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
     pixels = torch.from_numpy(resized).to(device).float()
-    pixels = (pixels - pixels.new_tensor(_IMAGENET_MEAN)) / pixels.new_tensor(_IMAGENET_STD)
+    pixels = (pixels - pixels.new_tensor(IMAGENET_MEAN)) / pixels.new_tensor(IMAGENET_STD)
     return pixels[None].permute(0, 3, 1, 2)

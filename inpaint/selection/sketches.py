@@ -9,11 +9,13 @@ import cv2
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-from inpaint.selection.cutouts import trimmed
+from inpaint.selection.cutouts import enclosing, gap_px, trimmed
 from inpaint.selection.prompts import Point
 
 _SPECK_SHARE = 0.03  # of the largest piece
 _PINHOLE_SHARE = 0.01  # of the whole object
+_WAVERING = 1.5
+_NEARBY = 0.2  # of an object's length: the most that a railing or an arm hides of it
 _SURE = 6.0  # a logit beyond doubt
 
 
@@ -68,10 +70,30 @@ class Sketch:
         self, include: Sequence[Point] = (), exclude: Sequence[Point] = (), speck_share: float = _SPECK_SHARE
     ) -> "Sketch":
         """Without specks and pinholes, but for those that the user pointed at."""
-        specks = self._pieces_under(self.inside, speck_share, None, include)
-        logits = np.where(specks, np.float32(-_SURE), self.logits)
+        # Where the model wavers, its cells alternate like a chessboard. Firm outlines are left alone.
+        is_wavering = cv2.blur(np.abs(self.logits), (3, 3)) < _WAVERING
+        logits = np.where(is_wavering, cv2.GaussianBlur(self.logits, (5, 5), 1.2), self.logits)
+        specks = self._pieces_under(logits > 0, speck_share, None, include)
+        logits = np.where(specks, np.float32(-_SURE), logits)
         pinholes = self._pieces_under(logits <= 0, _PINHOLE_SHARE, self.cells, exclude)
         return replace(self, logits=np.where(pinholes, np.float32(_SURE), logits))
+
+    def near(self, points: Sequence[Point], reach: float = _NEARBY) -> "Sketch":
+        """The pieces under `points` and those close by, without look-alikes elsewhere in the photo."""
+        count, pieces, stats, _ = cv2.connectedComponentsWithStats(self.inside.view(np.uint8))
+        kept = {int(pieces[self.cell_at(point)]) for point in points} - {0}
+        boxes = [
+            self._in_photo(Box(x, y, x + width, y + height)) for x, y, width, height, _ in stats.tolist()
+        ]
+        while kept:
+            whole = enclosing([boxes[piece] for piece in kept])
+            reach_px = reach * max(whole.width, whole.height)
+            close = kept | {piece for piece in range(1, count) if gap_px(boxes[piece], whole) < reach_px}
+            if close == kept:
+                is_far = self.inside & ~np.isin(pieces, list(kept))
+                return replace(self, logits=np.where(is_far, np.float32(-_SURE), self.logits))
+            kept = close
+        return self
 
     def within(self, box: Box) -> "Sketch":
         top, left = self.cell_at((box.left, box.top))
