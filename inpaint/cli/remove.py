@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from inpaint.cli.options import add_model_options
+from inpaint.cli.options import add_model_options, whole_number
 from inpaint.photo import SAVE_FORMATS
 
 
@@ -33,8 +33,13 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     add("--show-mark", type=Path, metavar="FILE", help="only write a picture of that mark, and stop")
 
     add = parser.add_argument_group("filling and saving").add_argument
-    add("--grow", type=_count, metavar="PX", help="widen the mask by this (default: a little; 0: not at all)")
-    add("--seed", type=_count, default=0, metavar="N", help="another number gives another fill")
+    add(
+        "--grow",
+        type=whole_number,
+        metavar="PX",
+        help="widen the mask by this (default: a little; 0: not at all)",
+    )
+    add("--seed", type=whole_number, default=0, metavar="N", help="another number gives another fill")
     add("--format", type=_format, choices=SAVE_FORMATS, help="default: by OUT's extension, or the photo's")
     add("--levels", type=Path, metavar="DIR", help="also write each level of the pyramid (one photo only)")
     add("--save-mask", type=Path, metavar="PATH", help="also write the mask; for many photos, a folder")
@@ -67,12 +72,6 @@ def _box(text: str) -> tuple[int, ...]:
     if left == right or top == bottom:
         raise argparse.ArgumentTypeError(f"{text!r} is empty: give two opposite corners")
     return min(left, right), min(top, bottom), max(left, right), max(top, bottom)
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
-    return int(text)
 
 
 def _format(text: str) -> str:

@@ -55,11 +55,12 @@ def _may_be_part_of_stamp(reading: Reading, photo: Photo) -> bool:
     return is_short_number and lies_along_edge(reading.line, photo.shape)
 
 
-def read_line(ocr: Ocr, rgb: np.ndarray, line: Line, look: Look = np.asarray) -> Reading | None:
+def read_line(ocr: Ocr, rgb: np.ndarray, line: Line, look: Look | None = None) -> Reading | None:
     if not (tracing := trace_line(rgb, line, look)):
         return None
     line = tracing.body
-    strip = look(line.padded(0.25 * line.height, 0.27 * line.height).strip(rgb, READER_HEIGHT_PX))
+    strip = line.padded(0.25 * line.height, 0.27 * line.height).strip(rgb, READER_HEIGHT_PX)
+    strip = look(strip) if look else strip
     strips = [strip, strip[::-1, ::-1]] if abs(line.angle) > 1 else [strip]  # steep lines run up or down
     text, confidence = max(map(ocr.read, strips), key=lambda read: read[1] * len(read[0]) ** 0.3)
     return Reading(tracing, text, confidence)

@@ -8,7 +8,7 @@ from inpaint.networks.strokes import STRIP_HEIGHT_PX
 from inpaint.photo import Photo
 from inpaint.selection.lines import Line, join_lines
 from inpaint.selection.ocr import shared_ocr
-from inpaint.selection.tracing import LIKELY, colours_of, see_strokes, trace_line
+from inpaint.selection.tracing import LIKELY, SURE, colours_of, see_strokes, trace_line
 
 WORKING_PX = 768
 
@@ -36,10 +36,15 @@ def _tighten_piece(rgb: np.ndarray, rough: np.ndarray) -> np.ndarray:
     if not inside.any():
         return rough
     band = _band_through(inside)
-    logo = (_shapes(small, band) | colours_of(small, inside, ~inside)) & inside
-    found = grow_mask(logo, max(2, round(0.03 * band.height)))
+    chances = _stroke_chances(small, band) * inside
+    # Colours that only the piece has, or that only the surest strokes have, belong to the logo as well.
+    is_foreign = colours_of(small, inside, ~inside) | colours_of(small, chances > SURE, chances < LIKELY)
+    # Where the network is in doubt, take more: a spare pixel is merely filled, a missed one shows.
+    certainty = (chances > SURE).sum() / max((chances > LIKELY).sum(), 1)
+    logo = (chances > np.interp(certainty, (0.1, 0.35), (0.22, 0.55))) | (is_foreign & (chances > 0.12))
+    found = grow_mask(logo, max(2, round(0.02 * band.height)))
     for line in join_lines(shared_ocr().detect(small, int(np.clip(2 * max(size), 128, 512)))):
-        if tracing := trace_line(small, line):
+        if line.length > 1.5 * line.height and (tracing := trace_line(small, line)):
             found |= tracing.cutout(inside.shape).mask
     if (found & inside).sum() < 0.04 * inside.sum():
         return rough
@@ -55,7 +60,10 @@ def _band_through(mask: np.ndarray) -> Line:
     return origin.around(origin.locate(points)).padded(0.5, 0.5)
 
 
-def _shapes(rgb: np.ndarray, band: Line) -> np.ndarray:
-    view = band.padded(0.3 * band.height, 0.1 * band.height)
-    chances, _ = see_strokes(view.strip(rgb, STRIP_HEIGHT_PX))
-    return cv2.warpAffine(chances, view.strip_to_photo(chances.shape), rgb.shape[1::-1]) > LIKELY
+def _stroke_chances(rgb: np.ndarray, band: Line) -> np.ndarray:
+    """Seen at two sizes: the small one for solid shapes, the large one for fine lines."""
+    view, chances = band.padded(0.3 * band.height, 0.1 * band.height), []
+    for height_px in (STRIP_HEIGHT_PX, 2 * STRIP_HEIGHT_PX):
+        seen, _ = see_strokes(view.strip(rgb, height_px))
+        chances.append(cv2.warpAffine(seen, view.strip_to_photo(seen.shape), rgb.shape[1::-1]))
+    return 0.4 * chances[0] + 0.6 * chances[1]

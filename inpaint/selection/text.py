@@ -7,10 +7,9 @@ import numpy as np
 from inpaint.masks import Box, Cutout
 from inpaint.photo import Photo
 from inpaint.selection.ocr import shared_ocr
-from inpaint.selection.overlays import is_lettering, is_overlay
+from inpaint.selection.overlays import is_lettering, is_overlay, may_be_tiled
 from inpaint.selection.readings import FINE_PX, Reading, read_lines
 from inpaint.selection.repeats import find_repeats
-from inpaint.selection.stamps import lies_along_edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +40,8 @@ class TextFinder:
 def _tiles(readings: list[Reading], photo: Photo, small: Photo) -> list[Reading]:
     """The copies of a line that is repeated all over the photo."""
     factor = max(photo.shape) / max(small.shape)
-    seeds = [each for each in readings if each.letters >= 4 and each.tracing.overlay_odds > 1.5]
-    seeds = [each for each in seeds if not lies_along_edge(each.line, photo.shape)]
-    for seed in sorted(seeds, key=lambda each: -each.tracing.overlay_odds * each.letters)[:2]:
+    seeds = [each for each in readings if may_be_tiled(each, readings, photo.shape)]
+    for seed in sorted(seeds, key=lambda each: -each.tracing.overlay_odds - each.letters)[:2]:
         if copies := find_repeats(small.rgb, seed.tracing.enlarged(1 / factor)):
             return [replace(seed, tracing=copy.enlarged(factor)) for copy in copies]
     return []

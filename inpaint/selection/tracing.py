@@ -18,7 +18,7 @@ LIKELY, SURE = 0.3, 0.85  # chances of being a stroke
 
 COLOUR_STEPS = 16
 
-Look = Callable[[np.ndarray], np.ndarray]  # a filter on a strip
+Look = Callable[[np.ndarray], np.ndarray]  # shows only the strokes of a strip, black on white
 
 _network = cache(load_stroke_network)
 
@@ -41,7 +41,7 @@ class Tracing:
 
     def cutout(self, shape: tuple[int, int]) -> Cutout:
         """The strokes, with room for their soft edge and the ringing that compression leaves."""
-        halo_px = max(2, round(0.08 * self.body.height))
+        halo_px = max(2, round(0.04 * self.body.height))
         box = self.line.padded(2 * halo_px + 2, 2 * halo_px + 2).box(shape)
         to_box = self.view.strip_to_photo(self.chances.shape) - [[0, 0, box.left], [0, 0, box.top]]
         strokes = cv2.warpAffine((255 * self.chances).astype(np.uint8), to_box, (box.width, box.height))
@@ -49,7 +49,7 @@ class Tracing:
 
 
 def see_strokes(strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For a strip 48 px high: the chance of a stroke at each pixel, and the overlay odds in each column."""
+    """For a strip: the chance of a stroke at each pixel, and the overlay odds in each column."""
     width = strip.shape[1]
     strip = cv2.copyMakeBorder(strip, 0, 0, 0, max(STRIP_WIDTH_PX - width, 0), cv2.BORDER_REFLECT)
     last = strip.shape[1] - STRIP_WIDTH_PX
@@ -67,7 +67,7 @@ def see_strokes(strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (chances / total)[:, :width], (odds / total)[:width]
 
 
-def trace_line(rgb: np.ndarray, detected: Line, look: Look = np.asarray) -> Tracing | None:
+def trace_line(rgb: np.ndarray, detected: Line, look: Look | None = None) -> Tracing | None:
     """Looks again from what the first look found: the detector's boxes are loose, and often stop short."""
     tracing = _trace(rgb, detected, look)
     for _ in range(3):
@@ -80,12 +80,13 @@ def trace_line(rgb: np.ndarray, detected: Line, look: Look = np.asarray) -> Trac
     return tracing
 
 
-def _trace(rgb: np.ndarray, letters: Line, look: Look) -> Tracing | None:
+def _trace(rgb: np.ndarray, letters: Line, look: Look | None) -> Tracing | None:
     view = replace(letters, length=letters.length + 7 * letters.height, height=letters.height / LETTER_SHARE)
     strip = view.strip(rgb, STRIP_HEIGHT_PX)
-    chances, odds = see_strokes(look(strip))
-    if look is not np.asarray:  # a filter hides the board that would give a sign away
-        _, odds = see_strokes(strip)
+    chances, odds = see_strokes(strip)
+    if look:  # the odds stay as they are: a filter hides the board that would give a sign away
+        filtered = look(strip)
+        chances = see_strokes(filtered)[0] * np.minimum((255 - filtered[..., 0]) / 128, 1)
     to_photo = view.strip_to_photo(chances.shape)
     rows, columns = np.indices(chances.shape)
     points = np.dstack([columns, rows, np.ones_like(rows)]) @ to_photo.T
