@@ -122,10 +122,9 @@ def small(remover: Remover, options: argparse.Namespace) -> bool:
             clicks[height].append(iou(as_cutout(remover.select(photo, [middle(truth)])), truth))
             found[height].append(any(iou(person, truth) >= 0.5 for person in people))
     for height in HEIGHTS_PX:
-        print(
-            f"{height:5} px tall: click IoU median {median(clicks[height]):.2f}, mean {mean(clicks[height]):.2f}; "
-            f"found {sum(found[height])} of {len(found[height])}"
-        )
+        ious, hits = clicks[height], found[height]
+        print(f"{height:5} px tall: median click IoU {median(ious):.2f}, mean {mean(ious):.2f}; ", end="")
+        print(f"found {sum(hits)} of {len(hits)}")
     return True
 
 

@@ -47,6 +47,11 @@ class Reader:
         shape = self.viewer.photo.shape
         added = [addition.best.cutout(shape) for addition in additions]
         cutouts = [sketch.cutout(shape) for sketch in answer.all]
+        whole = self.viewer.embedding.whole
+        missed = [
+            point for point in prompt.points if not any(covers(one, point) for one in (cutouts[0], *added))
+        ]
+        added += [_spot(whole, Prompt((point,))).best.cutout(shape) for point in missed]
         cutouts = [union([cutout, *added]) for cutout in cutouts] if added else cutouts
         for point in prompt.exclude:
             if any(covers(cutout, point) for cutout in cutouts):
@@ -107,7 +112,7 @@ class Reader:
 
     def _sharpened(self, answer: _Answer, prompt: Prompt) -> _Answer:
         """Asks again in close-ups, where the object is small or may have been too small to see."""
-        if not self.viewer.has_more_detail:
+        if not self.viewer.has_more_detail and not answer.best.is_backdrop:
             return answer
         view = self.viewer.embedding.whole
         is_small = view.is_too_coarse_for(_bounds(prompt, answer.best.box))
@@ -199,8 +204,11 @@ def _cells(sketch: Sketch) -> int:
 
 
 def _bounds(prompt: Prompt, found: Box | None = None) -> Box:
-    boxes = [Box(int(x), int(y), int(x) + 1, int(y) + 1) for x, y in prompt.points]
-    return enclosing([*boxes, *filter(None, (prompt.box, found))])
+    return enclosing([*map(_pixel_box, prompt.points), *filter(None, (prompt.box, found))])
+
+
+def _pixel_box(point: Point) -> Box:
+    return Box(0, 0, 1, 1).moved(int(point[0]), int(point[1]))
 
 
 def _spot(view: View, prompt: Prompt) -> _Answer:

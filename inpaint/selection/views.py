@@ -1,6 +1,7 @@
 """A photo as the segmenter sees it: once whole, and in close-ups where that is too coarse."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ class Viewer:
 
     def glance(self, box: Box) -> View:
         """A quick close-up, for things that are too small to show in the whole view."""
-        return self._view(box, round(_GLANCE_CELLS * self.embedding.whole.cell_px), GLANCE_SIDE_PX)
+        return self._view(box, ceil(_GLANCE_CELLS * self.embedding.whole.cell_px), GLANCE_SIDE_PX)
 
     def sketches(self, view: View, prompt: Prompt, hint: Sketch | None = None) -> list[Sketch]:
         """The segmenter's readings of `prompt`, as they come."""
