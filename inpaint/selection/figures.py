@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-from inpaint.selection.cutouts import area, box_iou, iou, overlap, part, shared_box, trimmed
+from inpaint.selection.cutouts import area, iou, overlap, part, shared_box, trimmed
 from inpaint.selection.detector import Detection
 from inpaint.selection.prompts import Prompt
-from inpaint.selection.sketches import Sketch
+from inpaint.selection.sketches import Sketch, best_in_box
 from inpaint.selection.views import Viewer
 
 _LEAST_SCORE = 0.6
@@ -20,7 +20,6 @@ _CONTEXT = 5  # wider than for a click, so that one close-up serves several peop
 _PIECE_SHARE = 0.8  # of an outline lying inside another
 _SURE_SCORE = 0.95  # a person in front of another, then, and no piece of them
 _LEAST_SHARE_LEFT = 0.35
-_FIT_SLACK, _SCORE_SLACK = 0.3, 0.05
 _DOUBTFUL_LOGIT = 0.7  # down to minus this, a cell counts as inside
 
 
@@ -51,11 +50,7 @@ def sketch_box(viewer: Viewer, box: Box) -> Sketch | None:
     sketches = [sketch for sketch in viewer.sketches(view, Prompt(box=box)) if sketch.cells]
     if not sketches:
         return None
-    # The model's score alone may favour a neat half of the person.
-    fits = {sketch: box_iou(sketch.cleaned().box, box) for sketch in sketches}
-    filling = [sketch for sketch in sketches if fits[sketch] > max(fits.values()) - _FIT_SLACK]
-    least_score = max(sketch.score for sketch in filling) - _SCORE_SLACK
-    best = max((sketch for sketch in filling if sketch.score > least_score), key=lambda sketch: sketch.cells)
+    best = best_in_box(sketches, box, fit_slack=0.3, score_slack=0.05)
     best = Sketch(best.frame, best.logits + _DOUBTFUL_LOGIT, best.score)
     best = best.within(box.padded(round(0.08 * length_px + view.cell_px), viewer.photo.shape))
     best = best.cleaned(speck_share=_HAND_SHARE)

@@ -12,7 +12,7 @@ from inpaint.errors import InpaintError
 from inpaint.masks import Box, Cutout
 from inpaint.selection.cutouts import area, covers, enclosing, holds, iou, union, without
 from inpaint.selection.prompts import Point, Prompt
-from inpaint.selection.sketches import Sketch
+from inpaint.selection.sketches import Sketch, best_in_box
 from inpaint.selection.views import View, Viewer
 
 _ALIKE_IOU = 0.9
@@ -88,18 +88,37 @@ class Reader:
         if not sketches:
             return None
         best = _whole_object(sketches, prompt)
+        if (
+            prompt.box
+            and not prompt.points
+            and (best.score < _CONFIDENT or best.is_background_of(prompt.box))
+        ):
+            centre = (prompt.box.left + prompt.box.right) // 2, (prompt.box.top + prompt.box.bottom) // 2
+            sketches += self._sketches(view, replace(prompt, points=(centre,)))
+            best = _whole_object(sketches, prompt)
         others = [sketch for sketch in sketches if sketch is not best]
         if not prompt.box and not best.is_backdrop:
-            # Told where the object ends, the model fills in what one click left doubtful.
-            again = self._sketches(view, replace(prompt, box=best.box), hint=best)
-            best = _whole_object(again, prompt) if again else best
+            best = self._completed(view, best, prompt)
         return _Answer(best, others)
+
+    def _completed(self, view: View, first: Sketch, prompt: Prompt) -> Sketch:
+        """Told where the object ends, the model fills in what one click left doubtful."""
+        again = self._sketches(view, replace(prompt, box=first.box), hint=first)
+        again = [sketch for sketch in again if sketch.cells > first.cells / 2]
+        if not again:
+            return first
+        second = _whole_object(again, prompt)
+        both = replace(second, logits=(first.logits + second.logits) / 2).cleaned(
+            prompt.points, prompt.exclude
+        )
+        return both if both.cells else first
 
     def _sketches(self, view: View, prompt: Prompt, hint: Sketch | None = None) -> list[Sketch]:
         sketches = self.viewer.sketches(view, prompt, hint)
         if prompt.box and not hint:
             bounds = _bounds(prompt).padded(round(view.cell_px), self.viewer.photo.shape)
-            sketches = [sketch.within(bounds) for sketch in sketches]
+            held = [sketch for sketch in sketches if sketch.within(bounds).cells > 0.6 * sketch.cells]
+            sketches = [sketch.within(bounds) for sketch in held or sketches]
         sketches = [sketch.cleaned(prompt.points, prompt.exclude) for sketch in sketches]
         return [sketch if prompt.box else sketch.near(prompt.points) for sketch in sketches if sketch.cells]
 
@@ -174,8 +193,6 @@ def _whole_object(sketches: list[Sketch], prompt: Prompt) -> Sketch:
         return sum(map(sketch.covers, prompt.points)) - sum(map(sketch.covers, prompt.exclude))
 
     def is_spill(sketch: Sketch, rival: Sketch) -> bool:
-        if prompt.box:
-            return rival.score > sketch.score + 0.1
         if rival.is_backdrop or rival.score < _CONFIDENT:
             return False
         if sketch.is_backdrop:
@@ -192,6 +209,8 @@ def _whole_object(sketches: list[Sketch], prompt: Prompt) -> Sketch:
     fitting = sorted(
         (sketch for sketch in sketches if obeyed(sketch) == most), key=lambda sketch: -sketch.cells
     )
+    if prompt.box:
+        return best_in_box(fitting, prompt.box, fit_slack=0.5, score_slack=0.005)
     return next(
         sketch
         for index, sketch in enumerate(fitting)

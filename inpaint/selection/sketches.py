@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from math import ceil, floor
 
 import cv2
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-from inpaint.selection.cutouts import enclosing, gap_px, trimmed
+from inpaint.selection.cutouts import box_iou, enclosing, gap_px, trimmed
 from inpaint.selection.prompts import Point
 
 _SPECK_SHARE = 0.03  # of the largest piece
@@ -55,6 +56,14 @@ class Sketch:
         """Sky, lawn or wall, by the look of it: it runs from one side of the frame to the other."""
         left, top, right, bottom = self.sides_touched
         return (left and right) or (top and bottom and (left or right))
+
+    def is_background_of(self, box: Box) -> bool:
+        """Asked for a loose box, the model may outline all that is in it but the object."""
+        left, top, right, bottom = box.left + 1, box.top + 1, box.right - 2, box.bottom - 2
+        corners = sum(map(self.covers, product((left, right), (top, bottom))))
+        (first_row, first_column), (last_row, last_column) = map(self.cell_at, ((left, top), (right, bottom)))
+        within = self.inside[first_row : last_row + 1, first_column : last_column + 1]
+        return corners >= 3 and np.count_nonzero(within) < 0.9 * within.size
 
     def cell_at(self, point: Point) -> tuple[int, int]:
         """The row and column."""
@@ -133,3 +142,12 @@ class Sketch:
         is_small = areas < share * (of_cells or areas.max())
         is_small[[0, *(pieces[self.cell_at(point)] for point in spared)]] = False
         return is_small[pieces]
+
+
+def best_in_box(sketches: list[Sketch], box: Box, fit_slack: float, score_slack: float) -> Sketch:
+    """The largest of the best-scored readings that fill `box`. The score alone may favour a neat half."""
+    objects = [sketch for sketch in sketches if not sketch.is_background_of(box)] or sketches
+    fits = {sketch: box_iou(sketch.cleaned().box, box) for sketch in objects}
+    filling = [sketch for sketch in objects if fits[sketch] > max(fits.values()) - fit_slack]
+    least_score = max(sketch.score for sketch in filling) - score_slack
+    return max((sketch for sketch in filling if sketch.score >= least_score), key=lambda sketch: sketch.cells)
