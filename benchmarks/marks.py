@@ -148,7 +148,7 @@ class Bench:
             before, after = self.restore(cases, self.scratch / str(number)).T
             means.append(after.mean())
             print(
-                f"{long_px} px q{quality}: {before.mean():.1f} to {after.mean():.1f} dB, min {after.min():.1f}"
+                f"{long_px} px q{quality} {before.mean():.1f} to {after.mean():.1f} dB, min {after.min():.1f}"
             )
         print(f"mean of {count} sets: {np.mean(means):.1f} dB, worst set {min(means):.1f} dB")
         return float(np.mean(means))

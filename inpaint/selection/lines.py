@@ -64,7 +64,8 @@ class Line:
         """The line of this angle that just holds points given as `locate` gives them."""
         least, most = located.min(axis=0), located.max(axis=0)
         x, y = (self.x, self.y) + (least + most) / 2 @ self.axes
-        return Line(x, y, *(most - least), self.angle)
+        length, height = most - least
+        return Line(x, y, length, height, self.angle)
 
     def moved(self, right_px: float, down_px: float) -> "Line":
         return replace(self, x=self.x + right_px, y=self.y + down_px)

@@ -7,7 +7,14 @@ import numpy as np
 from inpaint.photo import Photo
 from inpaint.selection.lines import Line, join_lines
 from inpaint.selection.ocr import READER_HEIGHT_PX, Ocr
-from inpaint.selection.stamps import Ink, find_stamp_rows, is_numerals, lies_along_edge, squared
+from inpaint.selection.stamps import (
+    Ink,
+    distinct_rows,
+    find_stamp_rows,
+    is_numerals,
+    lies_along_edge,
+    squared,
+)
 from inpaint.selection.tracing import Look, Tracing, trace_line
 
 FINE_PX = 1280  # the long side at which small lettering is sought
@@ -40,7 +47,7 @@ def read_lines(ocr: Ocr, photo: Photo, small: Photo) -> list[Reading]:
     rows += [
         (squared(each.line), ink) for each in readings if _may_be_part_of_stamp(each, photo) for ink in Ink
     ]
-    for row, ink in rows:
+    for row, ink in distinct_rows(rows):
         reading = read_line(ocr, photo.rgb, row, ink.alone)
         if reading and is_numerals(reading.text):
             readings.append(reading)

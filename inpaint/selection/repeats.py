@@ -22,7 +22,8 @@ def find_repeats(rgb: np.ndarray, seed: Tracing) -> list[Tracing]:
         return []
     # In the mean of the copies the photo fades, and the letters that the seed lacks come out.
     reach = np.ptp(seed.body.padded(10 * seed.body.height, seed.body.height).corners, axis=0).astype(int) // 2
-    box = Box(*np.int32([seed.body.x, seed.body.y]) - reach, *np.int32([seed.body.x, seed.body.y]) + reach)
+    middle = np.array([seed.body.x, seed.body.y], int)
+    box = Box(*middle - reach, *middle + reach)
     detail = (rgb - cv2.blur(rgb.astype(np.float32), (round(1.5 * seed.body.height) | 1,) * 2)).clip(-70, 70)
     mean = (128 + 1.5 * _mean_at(detail, box, shifts)).astype(np.uint8)
     line = seed.body.moved(-box.left, -box.top)
@@ -51,7 +52,7 @@ def _matches(field: np.ndarray, template: np.ndarray, box: Box, line: Line) -> l
     )
     # A copy that the photo's edge cuts off matches less, and so does noise there.
     share = overlap / overlap.max()
-    match /= np.sqrt(np.maximum(share, 0.08))
+    match = match / np.sqrt(np.maximum(share, 0.08))
     is_peak = match == cv2.dilate(match, np.ones((5, 5), np.uint8))
     rows, columns = np.nonzero(is_peak & (match > SIGNIFICANT * 1.25 * np.abs(match[share > 0.5]).mean()))
     shifts: list[tuple[int, int]] = []

@@ -1,7 +1,7 @@
 """What is special about a camera's date stamp: its ink, its place and its wording."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import Enum
 from itertools import product
@@ -57,11 +57,17 @@ def find_stamp_rows(rgb: np.ndarray) -> list[tuple[Line, Ink]]:
                 x, y = (left + right - 1) / 2, (top + bottom - 1) / 2
                 place = (y, x) if is_upright else (x, y)
                 rows.append((score, Line(*place, right - left, bottom - top, is_upright * np.pi / 2), ink))
-    best: list[tuple[Line, Ink]] = []
-    for _, line, ink in sorted(rows, key=lambda row: -row[0]):
-        if len(best) < MOST_ROWS and not any(line.is_much_like(other) and ink is own for other, own in best):
-            best.append((line, ink))
-    return best
+    return distinct_rows((line, ink) for _, line, ink in sorted(rows, key=lambda row: -row[0])[:200])[
+        :MOST_ROWS
+    ]
+
+
+def distinct_rows(rows: Iterable[tuple[Line, Ink]]) -> list[tuple[Line, Ink]]:
+    distinct: list[tuple[Line, Ink]] = []
+    for line, ink in rows:
+        if not any(ink is own and line.is_much_like(other) for other, own in distinct):
+            distinct.append((line, ink))
+    return distinct
 
 
 def _rows(marked: np.ndarray, long_px: int) -> Iterator[tuple[float, Box]]:

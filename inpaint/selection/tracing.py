@@ -122,7 +122,7 @@ def _slimmest(view: Line, points: np.ndarray) -> Line:
 def colours_of(rgb: np.ndarray, thing: np.ndarray, rest: np.ndarray) -> np.ndarray:
     """The pixels whose colour is common in `thing` and all but absent from `rest`."""
     cube = (COLOUR_STEPS,) * 3
-    bins = np.ravel_multi_index(tuple(np.moveaxis(rgb // (256 // COLOUR_STEPS), 2, 0)), cube)
+    bins = rgb // (256 // COLOUR_STEPS) @ COLOUR_STEPS ** np.arange(3)
     own, other = (
         gaussian_filter(
             np.bincount(bins[part], minlength=COLOUR_STEPS**3).reshape(cube) / max(part.sum(), 1), 0.6

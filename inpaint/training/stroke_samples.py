@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from inpaint.networks.strokes import STRIP_HEIGHT_PX, STRIP_WIDTH_PX
 from inpaint.selection.lines import Line
+from inpaint.selection.ocr import LETTERS_IN_BOX
 
 STRIP_SIZE = (STRIP_WIDTH_PX, STRIP_HEIGHT_PX)
 UNKNOWN = -1.0
@@ -78,7 +79,7 @@ class StrokeSamples:
         _, top, _, bottom = font.getbbox("80")
         letter_px = shape[0] * rng.uniform(0.28, 0.72)
         font = font.font_variant(size=float(64 * letter_px / max(bottom - top, 30)))
-        canvas = Image.new("L", shape[::-1])
+        canvas = Image.new("L", (shape[1], shape[0]))
         left = shape[1] * rng.uniform(-0.2, 0.5 if rng.random() < 0.5 else 0)
         baseline = (shape[0] + letter_px) / 2 + shape[0] * rng.uniform(-0.1, 0.1)
         for row in (0, rng.choice([-1, 1]))[: 1 + (rng.random() < 0.15)]:
@@ -91,9 +92,10 @@ class StrokeSamples:
         return np.asarray(canvas, np.float32) / 255
 
     def _real_sign(self, rng: np.random.Generator) -> Sample:
-        photo, line = self._signs[rng.integers(len(self._signs))]
-        height = line.height * rng.uniform(1.2, 1.9)
-        x, y = (line.x, line.y) + (rng.uniform(-0.4, 0.4, 2) * (line.length, line.height / 3)) @ line.axes
+        photo, line = self._signs[int(rng.integers(len(self._signs)))]
+        box_height = line.height / LETTERS_IN_BOX
+        height = box_height * rng.uniform(1.2, 1.9)
+        x, y = (line.x, line.y) + (rng.uniform(-0.4, 0.4, 2) * (line.length, box_height / 3)) @ line.axes
         angle = line.angle + rng.normal(0, 0.03)
         view = replace(
             line, x=x, y=y, height=height, length=height * STRIP_SIZE[0] / STRIP_SIZE[1], angle=angle
@@ -175,7 +177,7 @@ def _lay_over(picture: np.ndarray, ink: np.ndarray, rng: np.random.Generator) ->
     elif style == "shadow":
         backing = np.roll(ink, (reach, reach * rng.choice([-1, 0, 1, 1, 1])), axis=(0, 1))
         backing = cv2.GaussianBlur(backing, (0, 0), rng.choice([0.1, reach * rng.uniform(0.4, 1.2)]))
-        backing *= rng.uniform(0.5, 1)
+        backing = backing * rng.uniform(0.5, 1)
     backing_colour = 0 if colour.max() > 110 else 255
     picture += (opacity * backing * (1 - ink))[..., None] * (backing_colour - picture)
     picture += opacity * ink[..., None] * (colour - picture)

@@ -39,7 +39,7 @@ def train(network: StrokeNetwork, samples: StrokeSamples, steps: int, seed: int 
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=steps, pct_start=0.05)
     dtype = fast_dtype(torch.device("cpu"))
-    network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.train().to(memory_format=torch.channels_last)
     for step in range(steps):
         rng = np.random.default_rng([seed, step])
         batch = [samples.draw(rng) for _ in range(BATCH_SIZE)]
@@ -72,7 +72,7 @@ def main() -> None:
         "--fonts", type=Path, required=True, help="a folder with a subfolder for each font family"
     )
     parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=17_000)
     options = parser.parse_args()
     files = sorted(file for folder in options.photos for file in folder.rglob("*"))
     photos = [Photo.open(file).resized(2048).rgb for file in files if file.suffix.lower() in PHOTO_SUFFIXES]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from benchmarks.drawn_marks import lay
+from benchmarks.drawn_marks import lay, tiled
 from inpaint import InpaintError, Photo
 from inpaint.masks import grow_mask
 from inpaint.selection.watermark import WatermarkSearch
@@ -63,13 +63,18 @@ def test_other_marks_and_places(tmp_path, count, drawn, anchor):
     assert np.mean(scores(search(album), album)) > 31
 
 
+def test_a_tiled_mark(tmp_path):
+    album = write_album(tmp_path, 9, lambda photo: tiled(studio_mark(30, degrees=30), photo.size), (0, 0), 0)
+    assert np.mean(scores(search(album), album)) > 31
+
+
 def test_the_mark_is_found_on_a_new_photo_in_another_corner(mark):
     marked, opacity = lay(scene(50), studio_mark(), (0, 1), 7)
     restored, _, _ = pickle.loads(pickle.dumps(mark)).undo(Photo.from_pil(marked))
     assert psnr(restored.rgb, np.asarray(scene(50)), opacity > 0.02) > 32
 
 
-@pytest.mark.parametrize("size", [(480, 360), (20, 10), (1, 1)])
+@pytest.mark.parametrize("size", [(480, 360), (20, 10), (1, 1), (3000, 1)])
 def test_a_photo_without_the_mark_is_left_alone(mark, size):
     photo = Photo.from_pil(scene(51).resize(size))
     restored, traces, note = mark.undo(photo)
@@ -122,7 +127,9 @@ def test_progress_rises_to_one_and_bad_files_are_passed_over(tmp_path, album, ma
     assert again.mark.digest == mark.digest
 
 
-@pytest.mark.parametrize("kind", ["unmarked", "too few", "copies", "tripod", "letterboxed", "blank"])
+@pytest.mark.parametrize(
+    "kind", ["unmarked", "too few", "copies", "tripod", "backdrop", "letterboxed", "blank"]
+)
 def test_no_common_mark(tmp_path, album, kind):
     paths = [tmp_path / f"{seed}.jpg" for seed in range(2 if kind == "too few" else 6)]
     for seed, path in enumerate(paths):
@@ -131,6 +138,10 @@ def test_no_common_mark(tmp_path, album, kind):
         elif kind == "tripod":
             picture = scene(0).point(lambda level, seed=seed: level * (1 + seed / 30))
             picture.paste("red", (70 * seed, 200, 70 * seed + 40, 300))
+            picture.save(path)
+        elif kind == "backdrop":
+            picture = scene(0)
+            picture.paste(scene(seed + 1).crop((0, 0, 300, 300)), (90 + 5 * seed, 60))
             picture.save(path)
         elif kind == "letterboxed":
             ImageOps.expand(scene(seed), (0, 40)).save(path)

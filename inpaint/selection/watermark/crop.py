@@ -48,12 +48,12 @@ class Crop:
         """The nearest placement that needs no resampling, and how far off that is."""
         corner = np.array(placement[1:]) + (placement.scale - 1) * self._middle
         error_px = np.abs(corner - corner.round()).max() + abs(placement.scale - 1) * self._middle.max() / 2
-        return Placement(1, *corner.round()), error_px
+        return Placement(1, *corner.round()), float(error_px)
 
     def snapped(self, placement: Placement) -> Placement:
         """Most marks are pasted at whole pixels."""
         whole, error_px = self.on_whole_pixels(placement)
-        return whole if error_px < 0.3 else placement
+        return whole if error_px < 0.45 else placement
 
 
 def share_one_grid(crops: list[Crop]) -> None:

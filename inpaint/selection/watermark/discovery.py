@@ -10,7 +10,7 @@ import numpy as np
 
 from inpaint.masks import Box, grow_mask
 from inpaint.selection.edges import RISE, Consensus
-from inpaint.selection.watermark.pattern import SIZE_RULES, Pattern, Thumbnail
+from inpaint.selection.watermark.locator import SIZE_RULES, Thumbnail
 
 WINDOW_PX = 5
 SURE, LIKELY = 4.0, 1.2  # evidence; unrelated photos stay below the first
@@ -31,7 +31,7 @@ def discover(thumbnails: Sequence[Thumbnail]) -> Sighting | None:
     return None
 
 
-def isolate(consensus: Consensus) -> tuple[Pattern, Box] | None:
+def isolate(consensus: Consensus) -> tuple[np.ndarray, Box] | None:
     """The edges that agree, and their box in the consensus."""
     evidence = consensus.evidence(WINDOW_PX)
     # Among many photos, slight agreement is significant but no mark.
@@ -43,11 +43,11 @@ def isolate(consensus: Consensus) -> tuple[Pattern, Box] | None:
     across, down = consensus.total[likely][:, RISE].T
     xx, yy, xy = (np.bincount(groups[likely], part, count) for part in (across**2, down**2, across * down))
     is_sure &= xx * yy - xy**2 > 0.08 * (xx + yy) ** 2
-    region = grow_mask(likely & is_sure[groups], 3 * WINDOW_PX)
+    region = grow_mask(likely & is_sure[groups.astype(int)], 3 * WINDOW_PX)
     if not region.any():
         return None
     box = Box.around(region)
-    return Pattern((consensus.total * region[..., None])[box.slices]), box
+    return (consensus.total * region[..., None])[box.slices], box
 
 
 def _weight(consensus: Consensus) -> float:

@@ -12,9 +12,9 @@ from PIL import Image
 from inpaint.masks import Box, grow_mask
 from inpaint.photo import Photo
 from inpaint.selection.watermark.crop import Crop
-from inpaint.selection.watermark.locator import LEAST_LIKENESS, Locator
+from inpaint.selection.watermark.locator import LEAST_LIKENESS, Locator, Thumbnail
 from inpaint.selection.watermark.matting import Matte
-from inpaint.selection.watermark.pattern import Pattern, Placement, Thumbnail
+from inpaint.selection.watermark.pattern import Pattern, Placement
 from inpaint.selection.watermark.ringing import quantiser_steps
 from inpaint.selection.watermark.unblending import REACH_PX, adapted, unblend
 
@@ -82,9 +82,13 @@ class Watermark:
         guess = Placement(1 / self.step_px, 0, 0).inside(rough)
         crop = Crop(photo.rgb, guess, self.matte.opacity.shape, self.step_px / 2)
         likeness = crop.fit(self.fine)
-        matte = self.matte.cut(crop.snapped(crop.placement).inverse, crop.rgb.shape)
-        matte, strength = adapted(matte, crop.rgb)
-        return (matte, crop.in_photo) if likeness > LEAST_LIKENESS and strength > 0.4 else None
+        whole, error_px = crop.on_whole_pixels(crop.placement)
+        placements = [whole] * (error_px < 1) + [crop.placement] * (error_px > 0.1)
+        fits = (
+            adapted(self.matte.cut(placement.inverse, crop.rgb.shape), crop.rgb) for placement in placements
+        )
+        best = min(fits, key=lambda fit: fit.roughness)
+        return (best.matte, crop.in_photo) if likeness > LEAST_LIKENESS and best.strength > 0.4 else None
 
 
 def _tiles(box: Box) -> Iterator[Box]:

@@ -14,16 +14,16 @@ from inpaint.selection.edges import Consensus
 from inpaint.selection.watermark.crop import Crop, share_one_grid
 from inpaint.selection.watermark.discovery import discover, isolate
 from inpaint.selection.watermark.lattice import Lattice
-from inpaint.selection.watermark.locator import Locator
+from inpaint.selection.watermark.locator import Locator, Thumbnail
 from inpaint.selection.watermark.mark import Watermark
 from inpaint.selection.watermark.matting import Matting
-from inpaint.selection.watermark.pattern import Pattern, Placement, Thumbnail
+from inpaint.selection.watermark.pattern import Pattern, Placement
 
 LEAST_PHOTOS = 3
 MOST_PHOTOS = 20  # more add time, and little else
 DISCOVERY_PHOTOS = 12
 MOST_CROP_PIXELS = 60_000_000  # in all crops together; a larger mark is estimated at a smaller size
-SAME_SCENE = 0.85  # the correlation of two tiny copies
+SAME_SCENE = 0.7  # the correlation of two tiny copies
 NO_MARK = (
     "These photos have no common mark, so nothing was changed. "
     "It takes five or more different photos with the same mark in the same place."
@@ -47,8 +47,8 @@ class WatermarkSearch:
         """Yields the share that is done. Raises InpaintError if there is no common mark."""
         thumbnails = yield from self._read_thumbnails()
         locator, placements = yield from _locate_roughly(thumbnails)
-        step_px = _usual_step(list(placements.values()), locator.rough.field.shape)
-        shape = tuple(round(side * step_px) for side in locator.rough.field.shape[:2])
+        step_px = _usual_step(list(placements.values()), locator.field.shape)
+        shape = tuple(round(side * step_px) for side in locator.field.shape[:2])
         crops = []
         for path, placement in placements.items():
             guess = Placement(1 / step_px, 0, 0).inside(placement)
@@ -56,13 +56,14 @@ class WatermarkSearch:
             yield 0.5 + 0.2 * len(crops) / len(placements)
         for blur_px in (max(0.7, step_px / 4), 0.7):
             consensus = Consensus.of(crop.aligned_field(blur_px) for crop in crops)
-            pattern = Pattern(consensus.total * (consensus.agreement(blur_px) > 0.1)[..., None])
+            agreement = consensus.agreement(blur_px)
+            pattern = Pattern(consensus.total * (agreement >= min(0.1, agreement.max()))[..., None])
             for crop in crops:
                 crop.fit(pattern, blur_px)
                 yield 0.75
             share_one_grid(crops)
         consensus = Consensus.of(crop.aligned_field() for crop in crops)
-        region = cv2.resize(_hulls(locator.rough.field.any(axis=2)), shape[::-1]).view(bool)
+        region = cv2.resize(_hulls(locator.field), shape[::-1]).view(bool)
         outline = region & _outline(consensus, region)
         if not outline.any():
             raise InpaintError(NO_MARK)
@@ -116,27 +117,44 @@ def _locate_roughly(
     if len(placements) < LEAST_PHOTOS:
         raise InpaintError(NO_MARK)
     # The first sight may have been of a part: look again, all around it, with every photo in line.
-    frames = [placement.inverse for placement in placements.values()]
-    boxes = np.array(
-        [frame.box(thumbnails[path].photo_shape) for path, frame in zip(placements, frames, strict=True)]
+    view = _shared_view(
+        [place.inverse.box(thumbnails[path].photo_shape) for path, place in placements.items()]
     )
-    view = Box(
-        *np.sort(boxes[:, :2], axis=0)[LEAST_PHOTOS - 1], *np.sort(boxes[:, 2:], axis=0)[-LEAST_PHOTOS]
-    )
-    wide = {
-        path: Placement(1, view.left, view.top).inside(placement) for path, placement in placements.items()
-    }
+    wide = {path: Placement(1, view.left, view.top).inside(place) for path, place in placements.items()}
+    shape = view.height, view.width
     consensus = Consensus.of(
-        place.inside(Placement(1 / place.scale, 0, 0)).cut(
-            thumbnails[path].field(place.scale), (view.height, view.width)
-        )
+        place.inside(Placement(1 / place.scale, 0, 0)).cut(thumbnails[path].field(place.scale), shape)
         for path, place in wide.items()
     )
     if not (isolated := isolate(consensus)):
         raise InpaintError(NO_MARK)
-    pattern, box = isolated
+    field, box = isolated
     placements = {path: Placement(1, box.left, box.top).inside(place) for path, place in wide.items()}
-    return Locator(pattern, sighting.known_shape, sighting.known_step_px), placements
+    if np.count_nonzero(field[..., 0]) > 0.08 * view.height * view.width and _is_scenery(
+        field, thumbnails, placements
+    ):
+        raise InpaintError(NO_MARK)
+    return Locator(field, sighting.known_shape, sighting.known_step_px), placements
+
+
+def _shared_view(boxes: list[Box]) -> Box:
+    """As far as enough photos reach."""
+    edges = np.sort(boxes, axis=0)
+    return Box(*edges[LEAST_PHOTOS - 1, :2], *edges[-LEAST_PHOTOS, 2:])
+
+
+def _is_scenery(
+    field: np.ndarray, thumbnails: dict[Path, Thumbnail], placements: dict[Path, Placement]
+) -> bool:
+    """Behind a mark the colours change from photo to photo. A backdrop shot from a tripod keeps its own."""
+    seen = [
+        place.inside(Placement(1 / thumbnails[path].step_px, 0, 0)).cut(thumbnails[path].rgb, field.shape)
+        for path, place in placements.items()
+    ]
+    colours = np.stack([picture[field[..., 0] != 0] for picture in seen]).astype(np.float32)
+    colours -= np.median(colours, axis=1, keepdims=True)  # the exposure may differ
+    usual = np.median(colours, axis=0)
+    return bool(np.median(np.abs(colours - usual)) < 0.25 * np.median(np.abs(usual)))
 
 
 def _usual_step(placements: list[Placement], shape: tuple[int, ...]) -> float:
@@ -147,9 +165,9 @@ def _usual_step(placements: list[Placement], shape: tuple[int, ...]) -> float:
     return float(min(usual, np.sqrt(MOST_CROP_PIXELS / max(len(scales), 10) / (shape[0] * shape[1]))))
 
 
-def _hulls(edges: np.ndarray) -> np.ndarray:
+def _hulls(field: np.ndarray) -> np.ndarray:
     """The inside of a solid logo has no edges, yet belongs to it."""
-    hulls = edges.astype(np.uint8)
+    hulls = np.asarray(field.any(axis=2), np.uint8)
     for outline in cv2.findContours(hulls, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cv2.fillConvexPoly(hulls, cv2.convexHull(outline), (1,))
     return hulls

@@ -1,5 +1,7 @@
 """Inverting the blend on one photo, and finding what the inversion could not mend."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -13,8 +15,14 @@ VISIBLE_SLOPE = 1.5  # levels per pixel
 REACH_PX = 48  # no pixel's result depends on anything farther away
 
 
-def adapted(matte: Matte, rgb: np.ndarray) -> tuple[Matte, float]:
-    """`matte`, as strong and as sharp as it is on `rgb`, and that strength: about 1, or 0 if it is absent."""
+class Adapted(NamedTuple):
+    matte: Matte
+    strength: float  # about 1, or 0 if the mark is absent
+    roughness: float  # of what it leaves of the photo; lower is a better fit
+
+
+def adapted(matte: Matte, rgb: np.ndarray) -> Adapted:
+    """`matte`, made as strong and as sharp as the mark is on `rgb`."""
     luma = cv2.transform(rgb.astype(np.float32), TO_YCC[:1])
     ink = cv2.transform(matte.ink, TO_YCC[:1])
     trust = (1 - matte.opacity) ** 4 + 1e-6
@@ -32,7 +40,7 @@ def adapted(matte: Matte, rgb: np.ndarray) -> tuple[Matte, float]:
     opacity, ink = (
         strength * part + softness * (_blurred(part, 1) - part) for part in (matte.opacity, matte.ink)
     )
-    return Matte(opacity, ink), strength
+    return Adapted(Matte(opacity, ink), strength, float(np.log(2 + misfit).sum()))
 
 
 def unblend(rgb: np.ndarray, matte: Matte, quantiser: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
