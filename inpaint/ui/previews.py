@@ -29,7 +29,7 @@ class LevelPreviews:
         square, first_px = self._first[level.region]
         part = Box(*(edge * int(level.name) // first_px for edge in square)).padded(0, level.hole.shape)
         steps = np.divide((level.box.width, level.box.height), level.hole.shape[::-1])
-        box = Box(*(part * np.tile(steps, 2)).round().astype(int).tolist())
+        box = Box(*np.multiply(part, np.tile(steps, 2)).round().astype(int).tolist())
         return {
             "name": level.name,
             "job": level.job,

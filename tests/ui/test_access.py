@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.ui.scenes import ground, read, redness, saved, with_discs
@@ -33,11 +32,7 @@ def test_no_state_has_a_serious_axe_finding_or_a_control_out_of_reach(visit, ser
     page = visitor.page
 
     def check(state):
-        violations = Axe().run(page).response["violations"]
-        serious = [
-            (v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")
-        ]
-        assert (serious, page.evaluate(OUT_OF_REACH)) == ([], []), state
+        assert (visitor.serious_findings(), page.evaluate(OUT_OF_REACH)) == ([], []), state
 
     expect(page.locator("#examples img")).to_have_count(4)
     expect(page.locator("#eraser")).to_have_css("color-scheme", look["color_scheme"])

@@ -1,5 +1,7 @@
 """Click, Find people and Find text in Chromium, with the real models."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
 from inpaint.errors import InpaintError
+from inpaint.masks import Box, Cutout
 from tests.ui.scenes import EXAMPLES, ground, read, redness, saved, with_discs
 
 BALL, OTHER_BALL = (170, 240), (470, 240)
@@ -43,6 +46,7 @@ def test_the_click_flow(visitor, server, balls):
     visitor.settle()
     assert overlap(visitor.mask(), BALL) > 0.9
 
+    assert visitor.serious_findings() == []
     visitor.press("Add a part")
     click(visitor, OTHER_BALL)
     assert visitor.mask()[OTHER_BALL[::-1]]
@@ -143,6 +147,20 @@ def test_find_text_proposes_a_stamp_that_a_tap_drops_or_accepts(visitor, stamped
     pin.click()
     visitor.remove()
     assert not redness(read(visitor.download())).any()
+
+
+def test_the_copies_of_a_tiled_mark_switch_together(visitor, server, stamped, monkeypatch):
+    def copy_at(left):
+        copy = Cutout(Box(left, 100, left + 60, 120), np.ones((20, 60), bool), (600, 800))
+        return SimpleNamespace(**vars(copy), text="PROOF", is_overlay=False)
+
+    monkeypatch.setattr(server.workshop, "find_text", lambda photo: [copy_at(x) for x in range(50, 750, 140)])
+    visitor.open(stamped)
+    visitor.press("Find text")
+    expect(visitor.page.locator(".pin")).to_have_text(["Stays"])
+    assert visitor.serious_findings() == []
+    click(visitor, (500, 110))
+    assert visitor.mask().sum() == 5 * 20 * 60
 
 
 def test_a_rough_stroke_is_fitted_to_the_letters(visitor, stamped):

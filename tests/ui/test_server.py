@@ -182,6 +182,14 @@ def test_a_password_covers_every_route_but_health(start_server, photo):
     assert server.upload("open", photo).status_code == 200
 
 
+def test_gradio_client_logs_in(start_server, photo, mask, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    server = start_server(password="sesame")
+    client = Client(server.url, auth=("guest", "sesame"), download_files=tmp_path, analytics_enabled=False)
+    assert_disc_is_gone(client.predict(handle_file(photo), handle_file(mask), api_name="/remove"), photo)
+    client.close()
+
+
 def test_app_py_honours_gradios_variables_and_tidies_up_when_stopped(photo, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -1,6 +1,7 @@
 """Someone at the page. Points are in the photo's pixels, and are found on the screen by looking."""
 
 import numpy as np
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.ui.scenes import read
@@ -93,6 +94,12 @@ class Visitor:
 
     def mask(self):
         return read(self.take("Menu", "Export the marks"))[..., 0] > 127
+
+    def serious_findings(self):
+        violations = Axe().run(self.page).response["violations"]
+        return [
+            (v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")
+        ]
 
     def seen_at(self, x, y):
         """The colour on the screen, marks and all."""

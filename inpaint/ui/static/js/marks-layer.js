@@ -1,7 +1,7 @@
 // Draws the marks over the photo, and a switch on each person and piece of lettering.
 
 import { byId, clamp, icon, make } from "./dom.js";
-import { cornersOf, effectOf, isSwitchable, paint, pathOf } from "./marks.js";
+import { cornersOf, effectOf, groupOf, isSwitchable, paint, pathOf, withSwitched } from "./marks.js";
 import { guarded } from "./news.js";
 import { editor, onChange } from "./state.js";
 import { freshContext, toStage, view, whenChanged } from "./view.js";
@@ -83,7 +83,7 @@ function drawPins(photo, marks) {
       pin.replaceChildren(icon(mark.stays ? "check" : "close"), make("span", {}, word));
     pin.dataset.word = word;
     pin.setAttribute("aria-label", `${word}: ${subject}. Press to switch.`);
-    pin.onclick = guarded(() => photo.replaceMark(mark, { ...mark, stays: !mark.stays }));
+    pin.onclick = guarded(() => photo.setMarks(withSwitched(photo.marks, mark)));
     const [left, top] = toStage(mark.box.slice(0, 2));
     const [right, bottom] = toStage(mark.box.slice(2));
     pin.hidden = right < 0 || bottom < 0 || left > view.width || top > view.height;
@@ -114,17 +114,22 @@ function draw(photo) {
   }
   for (const mark of marks.filter((mark) => mark.stays)) drawDashed(context, mark, KEPT);
   if (draft?.box) drawDashed(context, { rings: [cornersOf(draft.box)] }, TINT);
-  drawPins(photo, photo.running ? [] : marks.filter(isSwitchable));
+}
+
+function drawButtons(photo) {
+  const marks = photo.running ? [] : shownMarks(photo).filter(isSwitchable);
+  drawPins(
+    photo,
+    marks.filter((mark) => groupOf(marks, mark)[0] === mark),
+  );
   drawSpinners(photo.waitingClicks);
 }
 
 const inputs = (photo) => [
   photo.marks,
-  photo.waitingClicks,
-  photo.running,
   photo.running?.fills.length > 0,
-  editor.draft,
   editor.isPeeking || editor.split !== null,
 ];
 
-onChange(whenChanged(inputs, draw));
+onChange(whenChanged((photo) => [...inputs(photo), editor.draft], draw));
+onChange(whenChanged((photo) => [...inputs(photo), photo.running, photo.waitingClicks], drawButtons));

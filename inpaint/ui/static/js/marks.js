@@ -6,6 +6,8 @@
 
 const TEXT_REACH = 0.3; // of a line's height: letters are too thin to hit
 
+const TILED_FROM = 4; // copies of one text
+
 const paths = new WeakMap();
 const probe = document.createElement("canvas").getContext("2d");
 
@@ -18,6 +20,17 @@ export function effectOf({ kind, stays }) {
 export const removesAnything = (marks) => marks.some((mark) => ["remove", "tight"].includes(effectOf(mark)));
 
 export const isSwitchable = (mark) => mark.kind === "person" || mark.kind === "text";
+
+/** The marks that switch together: all copies of a tiled watermark, or else the mark alone. */
+export function groupOf(marks, mark) {
+  const copies = marks.filter((other) => other.text && other.text === mark.text);
+  return copies.length >= TILED_FROM ? copies : [mark];
+}
+
+export function withSwitched(marks, mark) {
+  const group = new Set(groupOf(marks, mark));
+  return marks.map((other) => (group.has(other) ? { ...other, stays: !mark.stays } : other));
+}
 
 export function forServer(marks) {
   return marks

@@ -75,8 +75,16 @@ function sharpenSoon(photo, delayMs) {
 }
 
 function inputs(photo) {
+  const fills = photo.running?.fills;
   const images = shownVersions(photo).flatMap((version) => bestPieces(piecesOf(photo, version)));
-  return [photo.visit.token, photo.version, photo.running?.fills, originalShare(), images.length, ...images];
+  return [
+    photo.visit.token,
+    photo.version,
+    fills?.length ? fills : null,
+    originalShare(),
+    images.length,
+    ...images,
+  ];
 }
 
 onChange(whenChanged(inputs, draw));

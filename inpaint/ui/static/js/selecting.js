@@ -1,7 +1,7 @@
 // Marks that the server's models make: clicked objects, people, lettering, tightened strokes.
 
 import { counted, setup } from "./dom.js";
-import { cornersOf, forServer, isSwitchable, markAt } from "./marks.js";
+import { cornersOf, forServer, isSwitchable, markAt, withSwitched } from "./marks.js";
 import { clearNotice, notify, report, withProgress } from "./news.js";
 import { Refusal } from "./server.js";
 import { changed, editor } from "./state.js";
@@ -101,8 +101,7 @@ export function clickAt(point, refining) {
   }
   if (photo.waitingClicks.some(([u, v]) => Math.hypot(u - x, v - y) * view.scale < SAME_SPOT_PX)) return;
   const hit = !refining && markAt(photo.freeMarks, point);
-  if (hit)
-    return isSwitchable(hit) ? photo.replaceMark(hit, { ...hit, stays: !hit.stays }) : photo.replaceMark(hit);
+  if (hit) return isSwitchable(hit) ? photo.setMarks(withSwitched(photo.marks, hit)) : photo.replaceMark(hit);
   changed({ refining: null });
   return outline(photo, point, () => {
     const refines = refining && outlinedObject(photo)?.prompt;
