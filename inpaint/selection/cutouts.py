@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from inpaint.masks import Box, Cutout
@@ -52,6 +53,23 @@ def trimmed(box: Box, inside: np.ndarray, photo_shape: tuple[int, int]) -> Cutou
     """A cutout whose box touches its mask on every side."""
     tight = Box.around(inside)
     return Cutout(tight.moved(box.left, box.top), np.ascontiguousarray(inside[tight.slices]), photo_shape)
+
+
+def specks(mask: np.ndarray, under_px: float) -> np.ndarray:
+    """The pieces of `mask` that are smaller than `under_px`, but never the largest."""
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
+    areas = stats[:, cv2.CC_STAT_AREA]
+    is_speck = areas < min(under_px, areas[1:].max(initial=0))
+    is_speck[0] = False
+    return is_speck[pieces] if is_speck.any() else np.zeros_like(mask)
+
+
+def distance_px(cutout: Cutout, point: Point) -> float:
+    """From `point` to the nearest pixel of the cutout."""
+    if covers(cutout, point):
+        return 0
+    rings, _ = cv2.findContours(cutout.inside.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    return float(np.linalg.norm(np.concatenate(rings)[:, 0] + cutout.box[:2] - point, axis=1).min())
 
 
 def area(cutout: Cutout) -> int:

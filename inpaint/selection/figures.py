@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-from inpaint.selection.cutouts import area, iou, overlap, part, shared_box, trimmed
+from inpaint.selection.cutouts import area, iou, overlap, part, shared_box, specks, trimmed
 from inpaint.selection.detector import Detection
 from inpaint.selection.prompts import Prompt
 from inpaint.selection.sketches import Sketch, best_in_box
@@ -100,6 +100,7 @@ def _settled(claims: list[_Claim]) -> list[Figure]:
         of_small &= ~(disputed & ~small_wins)
     figures = []
     for claim, inside in owned.items():
+        inside &= ~specks(inside, _HAND_SHARE * area(claim.cutout))
         if np.count_nonzero(inside) > _LEAST_SHARE_LEFT * area(claim.cutout):
             figures.append(
                 Figure(trimmed(claim.cutout.box, inside, claim.cutout.photo_shape), claim.detection.score)

@@ -11,12 +11,14 @@ from inpaint.masks import Cutout
 from inpaint.photo import Photo
 from inpaint.selection.belongings import with_belongings
 from inpaint.selection.clicks import ClickSelector
-from inpaint.selection.cutouts import area, covers
+from inpaint.selection.cutouts import area, covers, distance_px
 from inpaint.selection.detector import Detr
 from inpaint.selection.figures import outline_people
 from inpaint.selection.prompts import Point, checked_points
 from inpaint.selection.subject import choose_subject
 from inpaint.selection.views import Embedding, Viewer
+
+_NEAR = 0.08  # of a person's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +39,22 @@ class Sorted(NamedTuple):
     kept: int
 
 
+def person_at(people: Sequence[Person], point: Point) -> Person | None:
+    """Whom a point is on, or just beside: between their feet, say."""
+    distances = {person: distance_px(person, point) for person in people}
+    near = [one for one in people if distances[one] <= _NEAR * max(one.box.width, one.box.height)]
+    return min(near, key=distances.__getitem__, default=None)
+
+
 def sort_people(
     people: Sequence[Person], shape: tuple[int, int], keep: Sequence[Point] = (), remove: Sequence[Point] = ()
 ) -> Sorted:
     """The subject stays and the rest go, but for those under a point of `keep` or `remove`."""
     keep, remove = checked_points(keep, shape), checked_points(remove, shape)
+    spared = [person_at(people, point) for point in keep]
     going, staying, kept = np.zeros(shape, bool), np.zeros(shape, bool), 0
     for person in people:
-        stays = any(map(person.covers, keep)) or (person.is_subject and not any(map(person.covers, remove)))
+        stays = person in spared or (person.is_subject and not any(map(person.covers, remove)))
         (staying if stays else going)[person.box.slices] |= person.inside
         kept += stays
     return Sorted(going, staying, len(people) - kept, kept)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -113,7 +113,8 @@ def _square(logits: np.ndarray) -> torch.Tensor:
     return F.pad(torch.from_numpy(logits), padding, value=float(logits.min()))[None, None]
 
 
-def build_sam(path: Path) -> torch.nn.Module:
+def build_sam(path: Path) -> Any:
+    """The package's model, from the hub's file or an official checkpoint."""
     if path.suffix == ".safetensors":
         weights = load_file(path)
     else:

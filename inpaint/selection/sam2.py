@@ -1,7 +1,7 @@
 """SAM 2.1 tiny, through transformers."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -44,7 +44,7 @@ class Sam2:
         # The prompt encoder stays in float32: 16 bits would move a click by several pixels.
         model.vision_encoder.to(self._dtype, memory_format=torch.channels_last)
         model.mask_decoder.to(self._dtype)
-        model.prompt_encoder.mask_embed.to(self._dtype, memory_format=torch.channels_last)
+        model.prompt_encoder.mask_embed.to(self._dtype).to(memory_format=torch.channels_last)
         # Both depend on the input's size alone, and take a tenth of the time when made anew.
         backbone._get_pos_embed = cache(backbone._get_pos_embed)
         self._positions = cache(self._positions_of)
@@ -98,7 +98,7 @@ class _PooledAttention(nn.Module):
     """The encoder's attention with the same weights. The library's own also builds the whole
     attention matrix and then discards it, which is a large share of the embedding's time."""
 
-    def __init__(self, original: nn.Module) -> None:
+    def __init__(self, original: Any) -> None:
         super().__init__()
         self.qkv, self.proj = original.qkv, original.proj
         self.heads, self.query_stride = original.num_attention_heads, original.query_stride

@@ -10,11 +10,12 @@ import cv2
 import numpy as np
 
 from inpaint.masks import Box, Cutout
-from inpaint.selection.cutouts import box_iou, enclosing, gap_px, trimmed
+from inpaint.selection.cutouts import box_area, box_iou, enclosing, gap_px, specks, trimmed
 from inpaint.selection.prompts import Point
 
 _SPECK_SHARE = 0.03  # of the largest piece
 _PINHOLE_SHARE = 0.01  # of the whole object
+_FAINT = 0.25  # of the main piece's mean logit
 _WAVERING = 1.5
 _NEARBY = 0.2  # of an object's length: the most that a railing or an arm hides of it
 _SURE = 6.0  # a logit beyond doubt
@@ -82,8 +83,8 @@ class Sketch:
         # Where the model wavers, its cells alternate like a chessboard. Firm outlines are left alone.
         is_wavering = cv2.blur(np.abs(self.logits), (3, 3)) < _WAVERING
         logits = np.where(is_wavering, cv2.GaussianBlur(self.logits, (5, 5), 1.2), self.logits)
-        specks = self._pieces_under(logits > 0, speck_share, None, include)
-        logits = np.where(specks, np.float32(-_SURE), logits)
+        strays = self._pieces_under(logits > 0, speck_share, None, include) | self._faint(logits, include)
+        logits = np.where(strays, np.float32(-_SURE), logits)
         pinholes = self._pieces_under(logits <= 0, _PINHOLE_SHARE, self.cells, exclude)
         return replace(self, logits=np.where(pinholes, np.float32(_SURE), logits))
 
@@ -118,8 +119,14 @@ class Sketch:
         levels = np.clip(self.logits[cells.slices], -_SURE, _SURE) * (127 / _SURE) + 127.5
         # Cubic while it is small rounds the cells' corners; from there on, bytes are much quicker.
         halfway = min(box.width, 4 * cells.width), min(box.height, 4 * cells.height)
-        levels = cv2.resize(levels, halfway, interpolation=cv2.INTER_CUBIC)
-        return box, cv2.resize(np.clip(levels + 0.5, 0, 255).astype(np.uint8), (box.width, box.height))
+        levels = np.clip(cv2.resize(levels, halfway, interpolation=cv2.INTER_CUBIC) + 0.5, 0, 255).astype(
+            np.uint8
+        )
+        # Cells near the threshold leave new specks and pinholes between them.
+        flaw_px = 3 * levels.size / box_area(cells)
+        levels[specks(levels > 127, flaw_px)] = 0
+        levels[specks(levels <= 127, flaw_px)] = 255
+        return box, cv2.resize(levels, (box.width, box.height))
 
     def cutout(self, photo_shape: tuple[int, int]) -> Cutout:
         box, confidence = self.enlarged()
@@ -133,10 +140,19 @@ class Sketch:
         bottom = max(ceil(cells.bottom * down - 0.5), top + 1)
         return Box(left, top, right, bottom).moved(self.frame.left, self.frame.top)
 
+    def _faint(self, logits: np.ndarray, spared: Sequence[Point]) -> np.ndarray:
+        """Detached pieces that the model only half believes in, such as a ball beside a foot."""
+        _, pieces = cv2.connectedComponents((logits > 0).view(np.uint8))
+        weights = np.bincount(pieces.ravel(), np.maximum(logits, 0).ravel())
+        means = weights / np.maximum(np.bincount(pieces.ravel()), 1)
+        is_faint = means < _FAINT * means[weights.argmax()]
+        is_faint[[0, *(pieces[self.cell_at(point)] for point in spared)]] = False
+        return is_faint[pieces]
+
     def _pieces_under(
         self, mask: np.ndarray, share: float, of_cells: int | None, spared: Sequence[Point]
     ) -> np.ndarray:
-        _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+        _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
         areas = stats[:, cv2.CC_STAT_AREA]
         areas[0] = 0
         is_small = areas < share * (of_cells or areas.max())

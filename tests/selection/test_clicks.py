@@ -46,6 +46,8 @@ def test_a_click_on_the_suit_selects_the_whole_person(best, astronaut):
     mask = best.select(astronaut, [(150, 330)])
     assert mask.dtype == bool and mask.shape == astronaut.shape
     assert mask[120, 225] and mask[330, 300]  # her face and her other shoulder
+    for side in (mask, ~mask):  # no specks, no pinholes
+        assert cv2.connectedComponentsWithStats(side.view(np.uint8))[2][:, cv2.CC_STAT_AREA].min() > 12
     assert not mask[100, 40] and not mask[100, 420]  # the flag and the shuttle
 
 
@@ -78,7 +80,9 @@ def test_a_click_on_a_shadow_adds_it(best, balls):
     assert mask_iou(best.select(photo, [(170, 240), (280, 332)]), red | shadow) > 0.9
 
 
-@pytest.mark.parametrize("box", [(425, 85, 535, 195), (535, 195, 425, 85), np.array([420.5, 80, 540, 200])])
+@pytest.mark.parametrize(
+    "box", [(425, 85, 535, 195), (405, 65, 555, 215), (535, 195, 425, 85), np.array([420.5, 80, 540, 200])]
+)
 def test_a_box_selects_what_is_in_it(best, balls, box):
     photo, _, blue, _ = balls
     assert mask_iou(best.select(photo, box=box), blue) > 0.93

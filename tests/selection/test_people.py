@@ -80,6 +80,6 @@ def test_a_point_switches_a_person_between_keep_and_remove():
     assert np.array_equal(proposed.remove, other.mask) and np.array_equal(proposed.protect, subject.mask)
     switched = sort_people([subject, other], shape, keep=[(60, 10)], remove=[(10, 10)])
     assert np.array_equal(switched.remove, subject.mask) and np.array_equal(switched.protect, other.mask)
-    assert sort_people([subject, other], shape, keep=[(60, 10)])[2:] == (0, 2)
+    assert sort_people([subject, other], shape, keep=[(72, 10)])[2:] == (0, 2)
     with pytest.raises(InpaintError, match="outside the photo"):
         sort_people([subject], shape, keep=[(1500, 0)])
