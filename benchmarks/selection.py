@@ -10,6 +10,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -38,7 +39,8 @@ CAMERA_SIZE = (6000, 4000)
 def labelled_photos(folder: Path) -> Iterator[tuple[dict, Photo, list[Cutout]]]:
     coco = COCO()
     coco.dataset = json.loads((folder / "instances.json").read_text())
-    coco.createIndex()
+    with redirect_stdout(None):
+        coco.createIndex()
     people = coco.getCatIds(catNms=["person"])
     for _, image in sorted(coco.imgs.items()):
         labels = coco.loadAnns(coco.getAnnIds(image["id"], people, iscrowd=False))

@@ -10,7 +10,7 @@ from inpaint.masks import Box, Cutout
 from inpaint.selection.cutouts import area, iou, overlap, part, shared_box, specks, trimmed
 from inpaint.selection.detector import Detection
 from inpaint.selection.prompts import Prompt
-from inpaint.selection.sketches import Sketch, best_in_box
+from inpaint.selection.sketches import DOUBTFUL_LOGIT, Sketch, best_in_box
 from inpaint.selection.views import Viewer
 
 _LEAST_SCORE = 0.6
@@ -20,7 +20,6 @@ _CONTEXT = 5  # wider than for a click, so that one close-up serves several peop
 _PIECE_SHARE = 0.8  # of an outline lying inside another
 _SURE_SCORE = 0.95  # a person in front of another, then, and no piece of them
 _LEAST_SHARE_LEFT = 0.35
-_DOUBTFUL_LOGIT = 0.7  # down to minus this, a cell counts as inside
 
 
 class Figure(NamedTuple):
@@ -51,7 +50,7 @@ def sketch_box(viewer: Viewer, box: Box) -> Sketch | None:
     if not sketches:
         return None
     best = best_in_box(sketches, box, fit_slack=0.3, score_slack=0.05)
-    best = Sketch(best.frame, best.logits + _DOUBTFUL_LOGIT, best.score)
+    best = Sketch(best.frame, best.logits + DOUBTFUL_LOGIT, best.score)
     best = best.within(box.padded(round(0.08 * length_px + view.cell_px), viewer.photo.shape))
     best = best.cleaned(speck_share=_HAND_SHARE)
     return best if best.cells else None

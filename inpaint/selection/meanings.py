@@ -12,7 +12,7 @@ from inpaint.errors import InpaintError
 from inpaint.masks import Box, Cutout
 from inpaint.selection.cutouts import area, covers, enclosing, holds, iou, union, without
 from inpaint.selection.prompts import Point, Prompt
-from inpaint.selection.sketches import Sketch, best_in_box
+from inpaint.selection.sketches import DOUBTFUL_LOGIT, Sketch, best_in_box
 from inpaint.selection.views import View, Viewer
 
 _ALIKE_IOU = 0.9
@@ -108,9 +108,8 @@ class Reader:
         if not again:
             return first
         second = _whole_object(again, prompt)
-        both = replace(second, logits=(first.logits + second.logits) / 2).cleaned(
-            prompt.points, prompt.exclude
-        )
+        logits = (first.logits + second.logits) / 2 + DOUBTFUL_LOGIT
+        both = replace(second, logits=logits).cleaned(prompt.points, prompt.exclude)
         return both if both.cells else first
 
     def _sketches(self, view: View, prompt: Prompt, hint: Sketch | None = None) -> list[Sketch]:

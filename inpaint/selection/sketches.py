@@ -13,6 +13,8 @@ from inpaint.masks import Box, Cutout
 from inpaint.selection.cutouts import box_area, box_iou, enclosing, gap_px, specks, trimmed
 from inpaint.selection.prompts import Point
 
+DOUBTFUL_LOGIT = 0.7  # down to minus this, a cell had better go with the object than be left behind
+
 _SPECK_SHARE = 0.03  # of the largest piece
 _PINHOLE_SHARE = 0.01  # of the whole object
 _FAINT = 0.25  # of the main piece's mean logit
