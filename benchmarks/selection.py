@@ -28,7 +28,7 @@ from tqdm import tqdm
 from inpaint import Photo, Remover
 from inpaint.choices import SEGMENTERS
 from inpaint.masks import Box, Cutout, default_growth_px, grow_mask
-from inpaint.selection.cutouts import area, iou, trimmed
+from inpaint.selection.cutouts import area, box_overlap, iou, trimmed
 from inpaint.selection.sam import SAM_BASE, build_sam
 
 CLICKED_ABOVE_PX, SOUGHT_ABOVE_PX = 1200, 400
@@ -92,14 +92,24 @@ def quality(remover: Remover, options: argparse.Namespace) -> bool:
     return all(mean(results[name]["all"] or [1]) >= least for name, least in targets.items())
 
 
+def stands_free(person: Cutout, everyone: list[Cutout]) -> bool:
+    """Upright, in one piece, and cut neither by the photo's edge nor by another person."""
+    box, around = person.box, person.box.padded(2, person.photo_shape)
+    return (
+        box.height > max(150, 1.8 * box.width)
+        and around.width + around.height == box.width + box.height + 8
+        and cv2.connectedComponents(person.inside.view(np.uint8))[0] == 2
+        and not any(other.box.bottom > box.bottom and box_overlap(other.box, box) for other in everyone)
+    )
+
+
 def staged_photos(options: argparse.Namespace) -> Iterator[tuple[Photo, list[Cutout]]]:
     """24 MP photos, each with a standing person of each of HEIGHTS_PX in its lower half."""
     figures = [
         (photo.rgb[truth.box.slices], truth.inside)
         for _, photo, truths in labelled_photos(options.people)
         for truth in truths
-        if truth.box.height > max(200, 2.3 * truth.box.width)
-        and truth.box.padded(2, photo.shape).height == truth.box.height + 4
+        if stands_free(truth, truths)
     ]
     next_figure, random = cycle(figures).__next__, np.random.default_rng(0)
     for path in sorted(options.backgrounds.iterdir()):
@@ -117,9 +127,10 @@ def staged_photos(options: argparse.Namespace) -> Iterator[tuple[Photo, list[Cut
 
 
 def small(remover: Remover, options: argparse.Namespace) -> bool:
-    clicks, found = defaultdict(list), defaultdict(list)
+    clicks, found, others = defaultdict(list), defaultdict(list), 0
     for photo, truths in tqdm(islice(staged_photos(options), options.photos), disable=None):
         people = remover.find_people(photo)
+        others += sum(not any(iou(person, truth) for truth in truths) for person in people)
         for height, truth in zip(HEIGHTS_PX, truths, strict=True):
             clicks[height].append(iou(as_cutout(remover.select(photo, [middle(truth)])), truth))
             found[height].append(any(iou(person, truth) >= 0.5 for person in people))
@@ -127,6 +138,7 @@ def small(remover: Remover, options: argparse.Namespace) -> bool:
         ious, hits = clicks[height], found[height]
         print(f"{height:5} px tall: median click IoU {median(ious):.2f}, mean {mean(ious):.2f}; ", end="")
         print(f"found {sum(hits)} of {len(hits)}")
+    print(f"{others} others found, real or not")
     return True
 
 

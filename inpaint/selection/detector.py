@@ -27,7 +27,7 @@ DETR = HubModel(
 
 _SHORT_SIDE_PX, _LONG_SIDE_PX = 800, 1333  # as the model was trained
 _LEAST_SCORE = 0.5
-_LEAST_TILE_SCORE = 0.85  # blown up, a rock or a post passes for a person more easily
+_LEAST_TILE_SCORE = 0.75  # blown up, a rock or a post passes for a person more easily
 _UNTILED_PIXELS = 1_300_000
 _TILE_OVERLAP = 0.12
 _SMALL = 0.025  # of the long side: less than the tiles overlap by
