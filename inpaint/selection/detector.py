@@ -83,7 +83,7 @@ def tiles(shape: tuple[int, int]) -> list[Box]:
     height, width = shape
     if height * width <= _UNTILED_PIXELS:
         return []
-    tile_pixels = max(500 * sqrt(height * width), _SHORT_SIDE_PX**2)
+    tile_pixels = max(400 * sqrt(height * width), _SHORT_SIDE_PX**2)
     tile_width = min(tile_pixels / min(sqrt(tile_pixels * 3 / 4), height), width)
     rows, columns = _spans(height, tile_pixels / tile_width), _spans(width, tile_width)
     return [Box(left, top, right, bottom) for (top, bottom), (left, right) in product(rows, columns)]

@@ -196,7 +196,8 @@ def _whole_object(sketches: list[Sketch], prompt: Prompt) -> Sketch:
             return False
         if sketch.is_backdrop:
             return rival.score > sketch.score - 0.1
-        if sum(sketch.sides_touched) > 1 and not any(rival.sides_touched):  # the ground under a shadow
+        # The ground under a shadow.
+        if sum(sketch.sides_touched) > 1 and not any(rival.sides_touched) and not sketch.tapers:
             return rival.score > sketch.score + 0.3
         if sketch.score < 0.1 and sketch.cells > 50 * rival.cells:
             return True

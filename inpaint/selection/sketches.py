@@ -58,7 +58,15 @@ class Sketch:
     def is_backdrop(self) -> bool:
         """Sky, lawn or wall, by the look of it: it runs from one side of the frame to the other."""
         left, top, right, bottom = self.sides_touched
-        return (left and right) or (top and bottom and (left or right))
+        return ((left and right) or (top and bottom and (left or right))) and not self.tapers
+
+    @property
+    def tapers(self) -> bool:
+        """Narrow and free-standing at its top, as a portrait is though its shoulders leave the frame."""
+        cells = Box.around(self.inside)
+        top = self.inside[cells.top : cells.top + cells.height // 4 + 1]
+        is_free = not top[:, :2].any() and not top[:, -2:].any()
+        return is_free and np.count_nonzero(top) < 0.5 * cells.width * len(top)
 
     def is_background_of(self, box: Box) -> bool:
         """Asked for a loose box, the model may outline all that is in it but the object."""

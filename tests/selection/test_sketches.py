@@ -41,3 +41,11 @@ def test_a_coarse_disc_comes_out_round_and_in_its_place():
     mask = Sketch(Box(400, 100, 1900, 1600), logits, 1).cutout((2000, 2000)).mask
     disc = cv2.circle(np.zeros((2000, 2000), np.uint8), (1025, 975), 300, 1, -1).view(bool)
     assert mask_iou(mask, disc) > 0.99
+
+
+def test_a_lawn_is_a_backdrop_and_a_portrait_as_wide_is_not():
+    logits = np.full((100, 100), -8, np.float32)
+    logits[60:] = 8
+    assert Sketch(FRAME, logits.copy(), 1).is_backdrop
+    logits[15:60, 35:65] = 8
+    assert not Sketch(FRAME, logits, 1).is_backdrop
