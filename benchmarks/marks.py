@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -108,7 +109,7 @@ class Bench:
                 )
 
     def lettering(self, cases: Iterator[Case]) -> float:
-        """Gone: the mask holds 99% of the visible ink, and the text reader makes out nothing in its place."""
+        """Gone: the mask holds 99% of the visible ink, no text is read in its place, and no ghost stays."""
         scores = defaultdict(list)
         path, recipe = self.scratch / "marked.jpg", Recipe(text=True)
         for case in cases:
@@ -120,6 +121,9 @@ class Bench:
             ink &= np.abs(photo.rgb.astype(np.int16) - np.asarray(case.clean)).max(axis=2) > 20
             covered = choice.mask[ink].mean()
             is_gone = covered >= 0.99 and not _is_legible(result.rgb, np.asarray(case.clean), box)
+            is_gone &= not _has_ghost(
+                result.rgb[box.slices], np.asarray(case.clean)[box.slices], choice.mask[box.slices]
+            )
             for kind in (case.kind, "all"):
                 scores[kind].append((is_gone, covered, choice.mask[box.slices].mean()))
             self.show(photo, result, box)
@@ -214,6 +218,16 @@ def _is_legible(result: np.ndarray, clean: np.ndarray, box: Box) -> bool:
             shared_ocr().read(line.strip(rgb, READER_HEIGHT_PX)) for rgb in (result, clean)
         )
         if confidence > 0.6 and len(set(text) - set(own_text)) >= 2:
+            return True
+    return False
+
+
+def _has_ghost(result: np.ndarray, clean: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether any filled piece is, on average, well off the true colour for so calm a ground."""
+    count, pieces = cv2.connectedComponents(mask.astype(np.uint8))
+    for piece in (pieces == number for number in range(1, count)):
+        error = np.abs(result[piece].mean(axis=0) - clean[piece].mean(axis=0)).max()
+        if piece.sum() > 0.02 * mask.sum() and error > 10 + 2 * clean[piece].std(axis=0).max():
             return True
     return False
 

@@ -124,13 +124,13 @@ class Recipe:
 
     def _sort_people(self, remover: "Remover", choice: Choice) -> bool:
         """Protects those who stay and marks the rest; says whether anyone was marked."""
-        from inpaint.selection.people import sort_people
+        from inpaint.selection.people import person_at, sort_people
 
         people = remover.find_people(choice.photo) if self.people else []
         going, protect, removed, kept = sort_people(people, choice.photo.shape, self.keep, self.clicks)
         choice.mask |= going
         for point in self.keep:
-            if not any(person.covers(point) for person in people):
+            if person_at(people, point) is None:
                 protect |= remover.select(choice.photo, points=[point])
         choice.protect = protect if protect.any() else None
         if removed:

@@ -3,7 +3,7 @@
 import re
 
 from inpaint.selection.readings import Reading
-from inpaint.selection.stamps import FULL_DATE, is_numerals, lies_along_edge, tilt
+from inpaint.selection.stamps import FULL_DATE, count_digits, is_numerals, lies_along_edge, tilt
 
 CLAIM = re.compile(
     r"©|\(c\)|copyright|photo(graph)? ?by|shot on|sample|proof|watermark|preview", re.IGNORECASE
@@ -65,4 +65,4 @@ def _is_centred(reading: Reading, shape: tuple[int, int]) -> bool:
 def _is_short_date(reading: Reading) -> bool:
     """Like '98 7 14, whose gaps and apostrophe the reader drops. It is longer than a house number."""
     is_long = reading.line.length > 3.8 * reading.line.height
-    return is_long and is_numerals(reading.text) and 4 <= sum(map(str.isdigit, reading.text)) <= 8
+    return is_long and is_numerals(reading.text) and 4 <= count_digits(reading.text) <= 8

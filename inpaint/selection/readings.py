@@ -9,6 +9,7 @@ from inpaint.selection.lines import Line, join_lines
 from inpaint.selection.ocr import READER_HEIGHT_PX, Ocr
 from inpaint.selection.stamps import (
     Ink,
+    count_digits,
     distinct_rows,
     find_stamp_rows,
     is_numerals,
@@ -34,7 +35,7 @@ class Reading:
 
     @property
     def letters(self) -> int:
-        return sum(map(str.isalnum, self.text))
+        return sum(map(str.isalpha, self.text)) + count_digits(self.text)
 
 
 def read_lines(ocr: Ocr, photo: Photo, small: Photo) -> list[Reading]:
@@ -69,5 +70,7 @@ def read_line(ocr: Ocr, rgb: np.ndarray, line: Line, look: Look | None = None) -
     strip = line.padded(0.25 * line.height, 0.27 * line.height).strip(rgb, READER_HEIGHT_PX)
     strip = look(strip) if look else strip
     strips = [strip, strip[::-1, ::-1]] if abs(line.angle) > 1 else [strip]  # steep lines run up or down
-    text, confidence = max(map(ocr.read, strips), key=lambda read: read[1] * len(read[0]) ** 0.3)
+    text, confidence = max(
+        map(ocr.read, strips), key=lambda read: read[1] * (len(read[0]) + count_digits(read[0])) ** 0.5
+    )
     return Reading(tracing, text, confidence)

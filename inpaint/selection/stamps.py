@@ -19,7 +19,7 @@ FULL_DATE = re.compile(
 )
 LEVEL_RADIANS = 0.05
 EDGE_SHARE = 0.16
-MOST_ROWS = 5
+ROWS_PER_INK = 3
 
 
 class Ink(Enum):
@@ -48,18 +48,18 @@ class Ink(Enum):
 
 def find_stamp_rows(rgb: np.ndarray) -> list[tuple[Line, Ink]]:
     """Rows of like marks along the edges. A text detector overlooks sparse digits of segments or dots."""
-    long_px, rows = max(rgb.shape), []
+    long_px, best = max(rgb.shape), []
     for ink in Ink:
-        strength = ink.strength(rgb, 3 + long_px // 120)
-        for is_upright, level in product((False, True), (35, 70, 150)):
+        strength, rows = ink.strength(rgb, 3 + long_px // 120), []
+        for is_upright, level in product((False, True), (35, 60, 100, 160)):
             marked = ((strength.T if is_upright else strength) > level).astype(np.uint8, order="C")
             for score, (left, top, right, bottom) in _rows(marked, long_px):
                 x, y = (left + right - 1) / 2, (top + bottom - 1) / 2
-                place = (y, x) if is_upright else (x, y)
-                rows.append((score, Line(*place, right - left, bottom - top, is_upright * np.pi / 2), ink))
-    return distinct_rows((line, ink) for _, line, ink in sorted(rows, key=lambda row: -row[0])[:200])[
-        :MOST_ROWS
-    ]
+                x, y = (y, x) if is_upright else (x, y)
+                rows.append((score, Line(x, y, right - left, bottom - top, is_upright * np.pi / 2)))
+        rows.sort(key=lambda row: -row[0])
+        best += distinct_rows((line, ink) for _, line in rows[:50])[:ROWS_PER_INK]
+    return best
 
 
 def distinct_rows(rows: Iterable[tuple[Line, Ink]]) -> list[tuple[Line, Ink]]:
@@ -78,7 +78,7 @@ def _rows(marked: np.ndarray, long_px: int) -> Iterator[tuple[float, Box]]:
     left, top, width, height, area = cv2.connectedComponentsWithStats(joined)[2][1:].T
     is_digit = (height > max(6, 0.007 * long_px)) & (height < 0.06 * long_px) & (width < 2.5 * height)
     for first in np.flatnonzero(is_digit):
-        slack = 0.2 * height[first]
+        slack = 1 + 0.18 * height[first]
         row = (
             is_digit
             & (abs(top - top[first]) < slack)
@@ -86,7 +86,7 @@ def _rows(marked: np.ndarray, long_px: int) -> Iterator[tuple[float, Box]]:
         )
         row &= (left >= left[first]) & (left < left[first] + 10 * height[first])
         box = Box(left[first], top[row].min(), (left + width)[row].max(), (top + height)[row].max())
-        if row.sum() >= 3 and box.width > 2.5 * box.height:
+        if row.sum() >= 2 and box.width > 2.5 * box.height:
             purity = area[row].sum() / joined[box.padded(box.height // 2, joined.shape).slices].sum()
             yield min(row.sum(), 6) * purity, box
 
@@ -105,7 +105,11 @@ def lies_along_edge(line: Line, shape: tuple[int, ...]) -> bool:
     return min(place, 1 - place) < EDGE_SHARE and tilt(line) < LEVEL_RADIANS + 0.4 * line.height / line.length
 
 
+def count_digits(text: str) -> int:
+    """A one of two segments reads as a colon."""
+    return len(re.findall(r"\d|(?<!\d):|:(?!\d)", text))
+
+
 def is_numerals(text: str) -> bool:
     """Segments and dots are often misread, so any run of mostly digits may be a date."""
-    digits = sum(map(str.isdigit, text))
-    return digits >= 3 and digits >= 0.6 * sum(map(str.isalnum, text))
+    return count_digits(text) >= 3 and count_digits(text) >= 1.5 * sum(map(str.isalpha, text))

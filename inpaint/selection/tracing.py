@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter
+from scipy.spatial import KDTree
 
 from inpaint.masks import Cutout, grow_mask
 from inpaint.networks.strokes import STRIP_HEIGHT_PX, STRIP_WIDTH_PX, load_stroke_network
@@ -17,6 +18,7 @@ LETTER_SHARE = 0.54  # of a strip's height: the middle of what the network was t
 LIKELY, SURE = 0.3, 0.85  # chances of being a stroke
 
 COLOUR_STEPS = 16
+INK_SPREAD = 45  # how far apart in RGB two strokes of one line may be
 
 Look = Callable[[np.ndarray], np.ndarray]  # shows only the strokes of a strip, black on white
 
@@ -30,6 +32,7 @@ class Tracing:
     view: Line
     chances: np.ndarray  # of each pixel in the strip of `view` being one of this line's strokes
     overlay_odds: float  # the logarithm of the odds that, by its looks, it was laid over the photo
+    is_vivid: bool  # compression smears colour farther than brightness
 
     def moved(self, right_px: float, down_px: float) -> "Tracing":
         line, body, view = (part.moved(right_px, down_px) for part in (self.line, self.body, self.view))
@@ -41,7 +44,7 @@ class Tracing:
 
     def cutout(self, shape: tuple[int, int]) -> Cutout:
         """The strokes, with room for their soft edge and the ringing that compression leaves."""
-        halo_px = max(2, round(0.04 * self.body.height))
+        halo_px = max(3 if self.is_vivid else 2, round(0.04 * self.body.height))
         box = self.line.padded(2 * halo_px + 2, 2 * halo_px + 2).box(shape)
         to_box = self.view.strip_to_photo(self.chances.shape) - [[0, 0, box.left], [0, 0, box.top]]
         strokes = cv2.warpAffine((255 * self.chances).astype(np.uint8), to_box, (box.width, box.height))
@@ -88,25 +91,26 @@ def _trace(rgb: np.ndarray, letters: Line, look: Look | None) -> Tracing | None:
         filtered = look(strip)
         chances = see_strokes(filtered)[0] * np.minimum((255 - filtered[..., 0]) / 128, 1)
     to_photo = view.strip_to_photo(chances.shape)
-    rows, columns = np.indices(chances.shape)
+    columns, rows = np.meshgrid(np.arange(chances.shape[1]), np.arange(len(chances)))
     points = np.dstack([columns, rows, np.ones_like(rows)]) @ to_photo.T
     chances *= ((points >= 0) & (points <= np.subtract(rgb.shape[1::-1], 1))).all(axis=2)
     known_share = letters.length / view.length
-    own = _own_strokes(chances, known_share)
+    own = _own_strokes(strip, chances, known_share)
     if not own.any():
         return None
     # Where the network hesitates, the colour of the strokes that it is sure of can decide.
     in_row = own.any(axis=1, keepdims=True)
     is_ink = colours_of(strip, own & (chances > SURE), chances < LIKELY) & in_row
     chances = np.maximum(chances, is_ink)
-    own |= _own_strokes(chances, known_share)
+    own |= _own_strokes(strip, chances, known_share)
     step_px = view.height / STRIP_HEIGHT_PX
     line = _slimmest(view, points[own]).padded(step_px / 2, step_px / 2)
     located = line.locate(points[own])
     top, bottom = np.quantile(located[:, 1], [0.04, 0.96], weights=chances[own] ** 3, method="inverted_cdf")
     body = line.around(located.clip((-np.inf, top), (np.inf, bottom))).padded(0, step_px / 2)
     soft_edge = cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8))
-    return Tracing(line, body, view, chances * soft_edge, float(odds[columns[own]].mean()))
+    is_vivid = bool(np.ptp(strip[own].mean(axis=0) - strip.mean(axis=(0, 1))) > 40)
+    return Tracing(line, body, view, chances * soft_edge, float(odds[columns[own]].mean()), is_vivid)
 
 
 def _slimmest(view: Line, points: np.ndarray) -> Line:
@@ -132,15 +136,18 @@ def colours_of(rgb: np.ndarray, thing: np.ndarray, rest: np.ndarray) -> np.ndarr
     return ((own > 15 * other) & (own > 0.001)).ravel()[bins]
 
 
-def _own_strokes(chances: np.ndarray, known_share: float) -> np.ndarray:
-    """Leaves out the lines above and below and, beyond the known ends, all but clear letters."""
+def _own_strokes(strip: np.ndarray, chances: np.ndarray, known_share: float) -> np.ndarray:
+    """Leaves out the lines above and below and, beyond the known ends, all but clear letters in its ink."""
     height, width = chances.shape
     count, labels, stats, centres = cv2.connectedComponentsWithStats((chances > LIKELY).view(np.uint8))
     sure_area = np.bincount(labels[chances > SURE], minlength=count)
     left, _, span, _, area = stats.T
     in_row = np.abs(centres[:, 1] - height / 2) < 0.38 * height
     beyond_px = np.abs(left + span / 2 - width / 2) - span / 2 - known_share * width / 2
-    is_clear = (sure_area > 0.3 * area) & (area > 12)
-    is_own = in_row & ((beyond_px < 0) | is_clear)
-    is_own[0] = False
+    is_own = in_row & (beyond_px < 0) & (np.arange(count) > 0)
+    if len(inks := strip[is_own[labels] & (chances > SURE)]):
+        # Someone standing at the end of the line looks like a letter, but not in its colour.
+        is_inked = KDTree(inks).query(strip[chances > SURE], [1 + len(inks) // 30])[0][:, 0] < INK_SPREAD
+        inked_area = np.bincount(labels[chances > SURE], is_inked, count)
+        is_own |= in_row & (sure_area > 0.3 * area) & (area > 12) & (inked_area > 0.3 * sure_area)
     return is_own[labels] & bool(sure_area[is_own].any())
