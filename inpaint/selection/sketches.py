@@ -64,9 +64,9 @@ class Sketch:
     def tapers(self) -> bool:
         """Narrow and free-standing at its top, as a portrait is though its shoulders leave the frame."""
         cells = Box.around(self.inside)
-        top = self.inside[cells.top : cells.top + cells.height // 4 + 1]
+        top = self.inside[cells.top : cells.top + 2 * cells.height // 5 + 1]
         is_free = not top[:, :2].any() and not top[:, -2:].any()
-        return is_free and np.count_nonzero(top) < 0.5 * cells.width * len(top)
+        return is_free and np.count_nonzero(top) < 0.55 * cells.width * len(top)
 
     def is_background_of(self, box: Box) -> bool:
         """Asked for a loose box, the model may outline all that is in it but the object."""
