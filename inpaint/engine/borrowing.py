@@ -9,6 +9,7 @@ from inpaint.engine.canvas import ENERGY, EXTRA
 from inpaint.engine.membrane import fade_inward
 from inpaint.engine.patch_search import GUIDE_CHANNELS, PATCH_PX, STRIDE_PX, search, vote
 from inpaint.engine.regions import BASE_PX
+from inpaint.engine.restraint import restrain_to_patches
 from inpaint.engine.scales import Scale
 from inpaint.masks import Box
 
@@ -20,17 +21,19 @@ class Effort:
     radius_px: int  # of the random search
     hold_px: float  # the Gaussian's sigma: what is coarser than this stays as the level below made it
     blend_px: float  # the sigma over which neighbouring patches mix
+    doubts: bool = False  # lets go of the level below where the patches fit the rim well
 
 
+# By level. The coarse ones blend widely and hold tight, which keeps the layout true; the fine ones stay sharp.
 EFFORTS = [
-    Effort(4, 6, 64, 3.0, 1.5),
-    Effort(3, 3, 64, 2.5, 1.2),
-    Effort(2, 2, 16, 2.0, 1.0),
-    Effort(1, 2, 4, 2.0, 1.0),
-    Effort(1, 1, 1, 2.0, 0.8),
+    Effort(4, 6, 64, 1.5, 3.0, doubts=True),
+    Effort(3, 3, 64, 1.5, 3.0, doubts=True),
+    Effort(2, 2, 16, 2.5, 1.2, doubts=True),
+    Effort(2, 2, 4, 3.0, 1.0),
+    Effort(1, 1, 1, 2.5, 0.8),
 ]
 
-_NEARNESS = 6  # a patch from one window's width away must match this many times better, plus one
+_NEARNESS = 10  # a patch from a window's width away costs this many times more
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,10 @@ def borrow_texture(
         voted = vote(
             scale.known, scale.unknown, missing, work.top, work.left, offsets, window * window.T, rough
         )
-        drift = cv2.GaussianBlur(rough - voted, (0, 0), effort.hold_px)
+        if effort.doubts:
+            drift = restrain_to_patches(rough - voted, scale.hole, effort.hold_px)
+        else:
+            drift = cv2.GaussianBlur(rough - voted, (0, 0), effort.hold_px)
         drift[..., ENERGY] = 0
         voted += drift
         return voted

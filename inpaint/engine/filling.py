@@ -22,8 +22,9 @@ def fill_photo(
 
     `unknown` is `hole` and whatever else must have no part in the fill.
     """
-    pixels, pending, unknown = photo.pixels.copy(), hole.copy(), unknown.copy()
-    for rank, region in enumerate(plan_regions(hole, unknown)):
+    pixels, pending, unknown = photo.pixels, hole, unknown
+    regions = plan_regions(hole, unknown)
+    for rank, region in enumerate(regions):
         scales = build_scales(*cut_canvas(region, pixels, photo.mode, unknown), region.halvings)
         # Seeded by position, so that a hole's fill stays the same when another is added far away.
         rng = np.random.default_rng([seed, *region.cells[0].hole.box])
@@ -33,8 +34,11 @@ def fill_photo(
             shown = takewhile(lambda fill: fill.level <= TOP_LEVEL, watched)
             yield from view_levels(photo, pixels, pending, region, rank, shown)
         fill = deque(fills, maxlen=1)[0]
+        if rank == 0:  # copied only now, so that the first level shows sooner
+            pixels = pixels.copy()
+            pending, unknown = (mask.copy() if regions[1:] else mask for mask in (pending, unknown))
         paste_fill(region, fill.values, fill.scale.work, pixels, photo.mode)
-        for cell in region.cells:
+        for cell in region.cells if regions[1:] else ():
             for mask in (pending, unknown):
                 mask[cell.hole.box.slices] &= ~cell.hole.inside
     yield Level("full", "detail", 0, Box(0, 0, *photo.shape[::-1]), photo.with_pixels(pixels), hole)

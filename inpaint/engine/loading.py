@@ -27,7 +27,7 @@ def load_engine(engine: str, weights: Path | None, device: torch.device, with_pr
         if not path.exists():  # training on small photos leaves the top levels out
             break
         generators[level] = load_generator(path).to(device)
-    if not generators and weights:  # UNTRAINED
+    if not generators:
         raise InpaintError(
             f"{folder} holds no weights for the engine {engine}. Name the folder that `inpaint train` wrote."
         )

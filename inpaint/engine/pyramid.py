@@ -14,6 +14,7 @@ from inpaint.engine.borrowing import Matches, borrow_texture
 from inpaint.engine.canvas import COLOUR
 from inpaint.engine.membrane import stretch_membrane
 from inpaint.engine.prior import Guesser
+from inpaint.engine.restraint import restrain_to_membrane
 from inpaint.engine.scales import Scale
 from inpaint.masks import Box
 
@@ -22,7 +23,7 @@ Inputs = dict[str, np.ndarray]
 
 TOP_LEVEL = 4  # 1024 px: the last that has a generator
 
-_FLAT = 0.004  # roughness at which a generator has half its say: half a level of 255
+_SURROUNDINGS = (15, 15)
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,14 @@ class Pyramid:
             smooth = values[COLOUR].copy()
             prior = self.prior.guess(scales, smooth, rng) if self.prior else None
             prior = smooth if prior is None else prior
-            return Fill(level, scale, values), {"image": smooth, "hole": hole, "prior": prior}
+            return Fill(level, scale, values), {"image": smooth, "hole": hole} | _with_surroundings(prior)
         small, rough = enlarge(below, scale)
         values, matches = rough, None
         if self.borrows:
             values, matches = borrow_texture(scale, rough, below.matches, level, rng)
-        inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole, "borrowed": values[COLOUR]}
+        inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
         if level in self.LEVELS:
-            inputs["freedom"] = freedom(values[COLOUR])
+            inputs |= _with_surroundings(values[COLOUR])
         return Fill(level, scale, values, matches), inputs
 
     def _finish(self, guess: Fill, inputs: Inputs, rng: np.random.Generator) -> Fill:
@@ -83,10 +84,8 @@ class Pyramid:
             if generator:
                 values[COLOUR] = run_generator(generator, inputs)
             return guess
-        content = run_generator(generator, inputs) if generator else inputs["prior"]
-        values[COLOUR] += (
-            inputs["hole"] * _content_freedom(values, guess.scale.hole) * (content - values[COLOUR])
-        )
+        content = run_generator(generator, inputs) if generator else inputs["guess"]
+        values[COLOUR] = restrain_to_membrane(content, inputs["image"], guess.scale.hole)
         return self._with_first_matches(guess, rng)
 
     def _with_first_matches(self, fill: Fill, rng: np.random.Generator) -> Fill:
@@ -103,21 +102,11 @@ def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
     return small, cv2.copyTo(doubled, scale.hole.view(np.uint8), rough)
 
 
-def freedom(colour: np.ndarray) -> np.ndarray:
-    """H x W x 1: 0 where `colour` is flat or an even gradient, which a generator could only spoil."""
-    roughness = cv2.blur(_roughness(colour), (9, 9))
-    return (roughness / (roughness + 5 * _FLAT))[..., None]
-
-
-def _content_freedom(smooth: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """The same for the content level, judged by the hole's rim."""
-    roughness = cv2.blur(_roughness(smooth[COLOUR]), (5, 5))[..., None]
-    return stretch_membrane(((roughness - _FLAT / 4) / _FLAT).clip(0, 1), hole)
-
-
-def _roughness(colour: np.ndarray) -> np.ndarray:
-    curvature = np.abs(cv2.Laplacian(colour, -1, scale=1 / 12, borderType=cv2.BORDER_REPLICATE))
-    return curvature[..., 0] + curvature[..., 1] + curvature[..., 2]
+def _with_surroundings(guess: np.ndarray) -> Inputs:
+    guess = np.ascontiguousarray(guess)
+    local_mean = cv2.blur(guess, _SURROUNDINGS)
+    contrast = cv2.blur(cv2.cvtColor(cv2.absdiff(guess, local_mean), cv2.COLOR_RGB2GRAY), _SURROUNDINGS)
+    return {"guess": guess, "local_mean": local_mean, "contrast": np.abs(contrast)[..., None]}
 
 
 def run_generator(generator: nn.Module, inputs: Inputs) -> np.ndarray:

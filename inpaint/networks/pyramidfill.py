@@ -1,7 +1,9 @@
 """The generators of PyramidFill (Cao et al., 2021). The default sizes are the published ones.
 
 A `guided` generator also gets a first guess and corrects it: the prior at the content level, borrowed
-texture above. An unguided one is the paper's.
+texture above. It sees the guess against its `local_mean` and in units of its local `contrast`, and answers
+in those units: one lesson then serves mist and neon alike, and what is flat stays flat. An unguided
+generator is the paper's.
 """
 
 from dataclasses import dataclass
@@ -12,6 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from inpaint.networks.layers import DenseBlock, GatedConv, Residual, activate, zero_head
+
+LEAST_CONTRAST = 0.01
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class ContentGenerator(nn.Module):
         widths, normalise, half = shape.widths, shape.normalise, shape.widths[-1] // 2
         steps = list(pairwise(widths))
         self.encoder = nn.Sequential(
-            GatedConv(7 if shape.guided else 4, widths[0], normalise, shape.outer_kernel),
+            GatedConv(8 if shape.guided else 4, widths[0], normalise, shape.outer_kernel),
             *(GatedConv(narrow, wide, normalise) for narrow, wide in steps),
         )
         self.dilated = nn.Sequential(*(GatedConv(half, half, normalise, dilation=d) for d in (2, 4, 8, 12)))
@@ -52,12 +56,23 @@ class ContentGenerator(nn.Module):
             zero_head(widths[0], 3, shape.outer_kernel),
         )
 
-    def forward(self, image: Tensor, hole: Tensor, prior: Tensor | None = None) -> tuple[Tensor]:
-        """Unguided, `image` has white holes. Guided, a membrane, and `prior` is `image` or a better guess."""
-        seen = [image, hole] if prior is None else [prior, hole, 2 * (prior - image)]
-        far, near = self.encoder(torch.cat(seen, dim=1)).chunk(2, dim=1)
-        painted = self.decoder(torch.cat([self.dilated(far), self.local(near)], dim=1)).float()
-        return (torch.tanh(painted) if prior is None else prior + painted,)
+    def forward(
+        self,
+        image: Tensor,
+        hole: Tensor,
+        guess: Tensor | None = None,
+        local_mean: Tensor | None = None,
+        contrast: Tensor | None = None,
+    ) -> tuple[Tensor]:
+        """Unguided, `image` has white holes. Guided, a membrane, and `guess` is that or the prior."""
+        if guess is None or local_mean is None or contrast is None:
+            return (torch.tanh(self._paint(torch.cat([image, hole], dim=1))),)
+        seen = torch.cat([guess - local_mean, guess - image], dim=1) / (contrast + LEAST_CONTRAST)
+        return (guess + contrast * self._paint(torch.cat([seen, hole, contrast.sqrt()], dim=1)),)
+
+    def _paint(self, seen: Tensor) -> Tensor:
+        far, near = self.encoder(seen).chunk(2, dim=1)
+        return self.decoder(torch.cat([self.dilated(far), self.local(near)], dim=1)).float()
 
 
 class TextureGenerator(nn.Module):
@@ -72,7 +87,7 @@ class TextureGenerator(nn.Module):
             return Residual(*(Residual(block, scale=0.5) for block in blocks), scale=0.2)
 
         self.super_resolution = nn.Sequential(
-            GatedConv(19 if shape.guided else 3, width, normalise, kernel),
+            GatedConv(35 if shape.guided else 3, width, normalise, kernel),
             Residual(rrdb(), rrdb(), GatedConv(width, width, normalise)),
             nn.Conv2d(width, 4 * fine, 3, padding=1),
             nn.PixelShuffle(2),
@@ -95,29 +110,28 @@ class TextureGenerator(nn.Module):
         below: Tensor,
         rough: Tensor,
         hole: Tensor,
-        borrowed: Tensor | None = None,
-        freedom: Tensor | None = None,
+        guess: Tensor | None = None,
+        local_mean: Tensor | None = None,
+        contrast: Tensor | None = None,
     ) -> tuple[Tensor, ...]:
         """Both stages' pictures, with the known pixels put back.
 
-        `below` is the level below; `rough` is it enlarged inside the hole and the known pixels outside.
-        `freedom` (B,1,H,W) in [0,1] scales all that a guided generator adds to `borrowed`.
+        `below` is the level below; `rough` is it enlarged inside the hole and the known pixels outside;
+        `guess` is `rough` with borrowed texture.
         """
         if self.shape.one_stage:
             return (rough + hole * self.refiner(self._enlarge(below)),)
-        if borrowed is None or freedom is None:
+        if guess is None or local_mean is None or contrast is None:
             enlarged = rough + hole * self.enlarged_head(self._enlarge(below))
             return enlarged, enlarged + hole * self.refiner(self.refiner_entry(enlarged))
-        detail = borrowed - rough
-        folded = F.pixel_unshuffle(torch.cat([4 * detail, hole], dim=1), 2)
+        unit = contrast + LEAST_CONTRAST
+        whole, detail, setting = (guess - local_mean) / unit, (guess - rough) / unit, [hole, contrast.sqrt()]
+        folded = F.pixel_unshuffle(torch.cat([whole, detail, *setting], dim=1), 2)
         features = self._enlarge(torch.cat([below, folded], dim=1))
-        change = hole * freedom
-        enlarged = rough + change * self.enlarged_head(features)
-        features = features + self.refiner_entry(
-            torch.cat([enlarged + detail, 4 * detail, hole, freedom], dim=1)
-        )
+        first = hole * self.enlarged_head(features)
+        features = features + self.refiner_entry(torch.cat([whole + first, detail, *setting], dim=1))
         residual, gain = self.refiner(features).float().split([3, 1], dim=1)
-        return enlarged, enlarged + detail + change * (residual + 4 * gain * detail)
+        return rough + contrast * first, guess + contrast * (first + hole * (residual + gain * detail))
 
     def _enlarge(self, coarse: Tensor) -> Tensor:
         coarse = coarse.contiguous(memory_format=torch.channels_last)

@@ -25,7 +25,7 @@ Batch = dict[str, Tensor]  # the generator's arguments, and "truth"
 # Picks the number of a case, and says who gives its prior.
 DrawCase = Callable[[np.random.Generator], tuple[int, Guesser | None]]
 
-POOL = 256
+POOL = 384
 
 _TRIES = 600
 _STEPS_AHEAD = 8
@@ -76,11 +76,12 @@ class Batches:
         }
         rng = np.random.default_rng([*examples.seed, examples.level, step, 1])
         chosen = oldest + rng.choice(newest - oldest, stage.batch, replace=False)
-        return stack([crop(self._pool[index].result(), stage.crop_px, rng) for index in chosen])
+        crops = [crop(self._pool[index].result(), stage.crop_px, rng) for index in chosen]
+        return stack([recoloured(one, rng) for one in crops] if stage.recolours else crops)
 
 
 def crop(example: Inputs, side_px: int, rng: np.random.Generator) -> Inputs:
-    """A square around some pixel of the hole, mirrored half of the time."""
+    """A square around some pixel of the hole, mirrored at random."""
     hole = example["hole"][..., 0]
     centre = np.unravel_index(rng.choice(np.flatnonzero(hole)), hole.shape)
     top, left = (
@@ -92,10 +93,18 @@ def crop(example: Inputs, side_px: int, rng: np.random.Generator) -> Inputs:
         for middle, room in zip(centre, hole.shape, strict=True)
     )
     half = Box(0, 0, side_px // 2, side_px // 2).moved(left // 2, top // 2)
-    whole, direction = Box(*(2 * edge for edge in half)), rng.choice([-1, 1])
+    whole, (down, right) = Box(*(2 * edge for edge in half)), rng.choice([-1, 1], 2)
     return {
-        name: mirrored_crop(array, half if name == "below" else whole)[:, ::direction]
+        name: mirrored_crop(array, half if name == "below" else whole)[::down, ::right]
         for name, array in example.items()
+    }
+
+
+def recoloured(example: Inputs, rng: np.random.Generator) -> Inputs:
+    """Colours swapped, and half of the time inverted: shapes are left to learn, and little to memorise."""
+    order, sign = rng.permutation(3), np.float32(rng.choice([-1, 1]))
+    return {
+        name: sign * array[..., order] if array.shape[2] == 3 else array for name, array in example.items()
     }
 
 

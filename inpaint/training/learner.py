@@ -35,15 +35,15 @@ class Learner:
         self._average = AveragedModel(self.generator, avg_fn=_recent_average, use_buffers=True).eval()
         self._adversary = build_adversary(stage).to(team.device, memory_format=torch.channels_last)
         self._critic_optimisers: list[Optimizer] = [
-            Adam(self._adversary.parameters(), betas=(0.5, stage.betas[1]))
+            Adam(self._adversary.parameters(), lr=1, betas=(0.5, stage.betas[1]))
         ]
-        # Heads have too few outputs to be made orthogonal.
+        # Each `lr` multiplies the stage's rate. Heads have too few outputs for Muon, and go slower.
         parameters = list(self.generator.parameters())
         kernels = [p for p in parameters if stage.hurried and p.ndim == 4 and min(p.shape[:2]) > 4]
         others = [p for p in parameters if not any(p is kernel for kernel in kernels)]
-        self._optimisers: list[Optimizer] = [Adam(others, betas=stage.betas)]
+        self._optimisers: list[Optimizer] = [Adam(others, lr=0.2 if kernels else 1, betas=stage.betas)]
         if kernels:
-            self._optimisers.append(Muon(kernels, stage.rate))
+            self._optimisers.append(Muon(kernels, lr=1))
 
     @property
     def averaged(self) -> Generator:
@@ -55,7 +55,8 @@ class Learner:
         pace = min(1, (self.steps + 1) / _WARM_UP_STEPS, (1 - progress) / 0.7 if stage.hurried else 1)
         pace *= 0.5 if progress > 0.5 and not stage.hurried else 1
         self.steps += 1
-        truth, hole = batch["truth"].to(device), batch["hole"].to(device)
+        batch = {name: tensor.to(device) for name, tensor in batch.items()}
+        truth, hole = batch["truth"], batch["hole"]
         pictures = paint(self.generator, batch, device)
         losses: dict[str, Tensor] = {}
         if stage.adversarial:
@@ -64,25 +65,20 @@ class Learner:
             self._descend(self._adversary, self._critic_optimisers, losses, pace * stage.critic_rate)
         if self.steps % stage.critic_steps == 0:
             with fast_autocast(device):
-                own = self._generator_losses(pictures, truth, hole)
+                own = self._generator_losses(pictures, batch)
             self._descend(self.generator, self._optimisers, own, pace * stage.rate)
             self._average.update_parameters(self.generator)
             losses |= own
         return {name: loss.detach() for name, loss in losses.items()}
 
-    def _generator_losses(
-        self, pictures: tuple[Tensor, ...], truth: Tensor, hole: Tensor
-    ) -> dict[str, Tensor]:
+    def _generator_losses(self, pictures: tuple[Tensor, ...], batch: Batch) -> dict[str, Tensor]:
         losses = {}
-        for number, (picture, weights) in enumerate(zip(pictures, self.stage.losses, strict=True), 1):
-            suffix = "" if number == len(pictures) else "_first_stage"
-            losses |= {
-                name + suffix: loss for name, loss in self._losses(picture, truth, hole, weights).items()
-            }
+        for picture, weights in zip(pictures, self.stage.losses, strict=True):
+            suffix = "" if picture is pictures[-1] else "_first_stage"
+            losses |= {name + suffix: loss for name, loss in self._losses(picture, batch, weights).items()}
         if self.stage.adversarial:
-            losses["adversarial"] = self.stage.adversarial * self._adversary.generator_loss(
-                truth, pictures[-1], hole
-            )
+            fooled = self._adversary.generator_loss(batch["truth"], pictures[-1], batch["hole"])
+            losses["adversarial"] = self.stage.adversarial * fooled
         return losses
 
     def _descend(
@@ -93,7 +89,7 @@ class Learner:
         self._team.share_gradients(module)
         if nn.utils.clip_grad_norm_(module.parameters(), 1.0).isfinite():
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = rate
+                optimiser.param_groups[0]["lr"] = rate * optimiser.defaults["lr"]
                 optimiser.step()
 
     def save(self, path: Path) -> None:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torchvision.transforms.v2.functional import gaussian_blur
 
+from inpaint.networks.pyramidfill import LEAST_CONTRAST
 from inpaint.networks.vgg import build_lpips
 
 
@@ -20,6 +21,7 @@ class LossWeights:
     log_error: float = 0.0
     lpips: float = 0.0
     contrast: float = 0.0
+    anchor: float = 0.0
 
     @property
     def needs_vgg(self) -> bool:
@@ -31,10 +33,9 @@ class Losses(nn.Module):
         super().__init__()
         self.vgg = build_lpips(vgg) if vgg else None
 
-    def forward(
-        self, picture: Tensor, truth: Tensor, hole: Tensor, weights: LossWeights
-    ) -> dict[str, Tensor]:
+    def forward(self, picture: Tensor, batch: dict[str, Tensor], weights: LossWeights) -> dict[str, Tensor]:
         """Each loss that has a weight, times that weight."""
+        truth, hole = batch["truth"], batch["hole"]
         pasted, error = torch.lerp(truth, picture, hole), picture - truth
         losses = {
             "hole_l1": mean_inside(error.abs(), hole).mean(),
@@ -44,6 +45,11 @@ class Losses(nn.Module):
         }
         if weights.contrast:
             losses["contrast"] = contrast_gap(pasted, truth, hole)
+        if weights.anchor:
+            # Borrowed texture stays unless the truth clearly says otherwise. Without this, the generator
+            # swaps it for haze, or for streaks that have the right contrast.
+            change = (picture - batch["guess"]) / (batch["contrast"] + LEAST_CONTRAST)
+            losses["anchor"] = mean_inside((change - _blurred(change, 2.0)).abs(), hole).mean()
         if weights.lpips:
             losses["lpips"] = self._lpips(pasted, truth)
         if weights.perceptual or weights.style:
@@ -78,16 +84,18 @@ def mean_inside(values: Tensor, mask: Tensor) -> Tensor:
 
 def contrast_gap(picture: Tensor, truth: Tensor, hole: Tensor) -> Tensor:
     """How far the hole's contrast is from the truth's, octave by octave. Haze and noise both lose."""
-    gaps = []
-    with torch.autocast(picture.device.type, enabled=False):
-        finer = torch.cat([picture, truth]).mean(dim=1, keepdim=True)
-        holes = hole.repeat(2, 1, 1, 1)
-        for octave in range(4):
-            coarser = gaussian_blur(finer, [5, 5], [1.0, 1.0])
-            ours, true = (mean_inside((finer - coarser).abs(), holes) + 0.001).log().chunk(2)
-            gaps.append((ours - true).abs().mean())
-            finer, holes = (coarser[..., ::2, ::2], holes[..., ::2, ::2]) if octave else (coarser, holes)
+    gaps, finer, holes = [], torch.cat([picture, truth]).mean(dim=1, keepdim=True), hole.repeat(2, 1, 1, 1)
+    for octave in range(4):
+        coarser = _blurred(finer, 1.0)
+        ours, true = (mean_inside((finer - coarser).abs(), holes) + 0.001).log().chunk(2)
+        gaps.append((ours - true).abs().mean())
+        finer, holes = (coarser[..., ::2, ::2], holes[..., ::2, ::2]) if octave else (coarser, holes)
     return torch.stack(gaps).mean()
+
+
+def _blurred(picture: Tensor, sigma_px: float) -> Tensor:
+    with torch.autocast(picture.device.type, enabled=False):
+        return gaussian_blur(picture, [round(4 * sigma_px) + 1], [sigma_px])
 
 
 def _unit(features: Tensor) -> Tensor:

@@ -6,9 +6,10 @@ cases, since the prior's own model is far too large to carry.
 
 import io
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from shutil import copytree
 
 import numpy as np
 import torch
@@ -25,7 +26,7 @@ from inpaint.errors import InpaintError
 from inpaint.files import written_whole
 from inpaint.networks.vgg import fetch_vgg
 from inpaint.training.cases import Cases
-from inpaint.training.person_masks import PersonMasks, write_set
+from inpaint.training.person_masks import PersonMasks
 from inpaint.training.photos import PhotoFolder
 from inpaint.training.supplies import PRIOR_SHARE, Supplies
 
@@ -34,7 +35,8 @@ INDEX = "pack.json"
 
 _GUESS_STEP = 1 / 64  # guesses are kept as int8 differences from the membrane
 _BYTES_PER_GUESS = 2000  # measured mean, with a fifth to spare
-_LONGEST_PX = 1600
+_LONGEST_PX = 2048
+_COMPACT_BYTES_PER_PX = 0.5
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,7 @@ def write_pack(
     folder.mkdir(parents=True, exist_ok=True)
     save_file(_in_8_bits(fetch_vgg()), folder / "vgg.safetensors")
     if person_masks:
-        known = PersonMasks(person_masks)
-        renamed = (replace(people, photo=f"{people.photo}.webp") for people in known)
-        write_set(renamed, folder / "people", known.labelled_by)
+        copytree(PersonMasks(person_masks).folder, folder / "people")
     _copy_photos(source, folder / "photos", limit_bytes - _size(folder) - guesses * _BYTES_PER_GUESS)
     cases, pyramid = (
         Supplies(folder / "photos", _people_in(folder), (), None).cases,
@@ -110,24 +110,32 @@ def _copy_photos(source: PhotoFolder, folder: Path, room_bytes: int) -> None:
     """A random choice of them, as many as fit."""
     for name in tqdm(np.random.default_rng(0).permutation(source.names), desc="Photos"):
         if (pixels := source.read(name)) is not None:
-            image, encoded = Image.fromarray(pixels), io.BytesIO()
-            image.thumbnail((_LONGEST_PX, _LONGEST_PX))
-            image.save(encoded, "webp", quality=85)
-            if (room_bytes := room_bytes - encoded.tell()) < 0:
+            encoded = _compact((source.root / name).read_bytes(), Image.fromarray(pixels))
+            if (room_bytes := room_bytes - len(encoded)) < 0:
                 break
-            with written_whole(folder / f"{name}.webp") as draft:
-                draft.write_bytes(encoded.getvalue())
+            with written_whole(folder / name) as draft:
+                draft.write_bytes(encoded)
     if not folder.exists():
         raise InpaintError(
             "No photo fits beside VGG-16 and the guesses. Raise --megabytes, or lower --guesses."
         )
 
 
+def _compact(original: bytes, image: Image.Image) -> bytes:
+    """The file itself if it is small already, or else WebP. Photos are read by content, not by name."""
+    if max(image.size) <= _LONGEST_PX and len(original) < _COMPACT_BYTES_PER_PX * image.width * image.height:
+        return original
+    encoded = io.BytesIO()
+    image.thumbnail((_LONGEST_PX, _LONGEST_PX))
+    image.save(encoded, "webp", quality=90)
+    return encoded.getvalue()
+
+
 def _guess(cases: Cases, number: int, pyramid: Pyramid) -> np.ndarray:
     steps = np.zeros((BASE_PX, BASE_PX, 3), np.int8)
     if case := cases.make(number):
         _, inputs = pyramid.prepare(case.scales(), 0, None, np.random.default_rng(number))
-        difference = (inputs["prior"] - inputs["image"]) / _GUESS_STEP
+        difference = (inputs["guess"] - inputs["image"]) / _GUESS_STEP
         steps[: difference.shape[0], : difference.shape[1]] = difference.round().clip(-127, 127)
     return steps
 

@@ -44,16 +44,12 @@ class PersonMasks:
             index = json.loads((folder / INDEX).read_text(encoding="utf-8"))
             if index["format_version"] > FORMAT_VERSION:
                 raise InpaintError(f"{folder} comes from a newer Pyramid Eraser. Update to use it.")
-            self._entries, self.labelled_by = index["masks"], index["labelled_by"]
+            self._entries = index["masks"]
             self._positions = {entry["photo"]: position for position, entry in enumerate(self._entries)}
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InpaintError(
                 f"{folder} is no person-mask set. Build one with `inpaint person-masks`."
             ) from error
-
-    def __iter__(self) -> Iterator[People]:
-        for position, entry in enumerate(self._entries):
-            yield People(entry["photo"], self._numbers(position), entry["subjects"])
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """The mask of one person of some photo, or now and then of all its people."""

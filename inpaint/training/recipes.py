@@ -19,6 +19,7 @@ class Stage:
     time_share: float
     batch: int = 8
     fresh_per_step: float = 1.0  # new examples; the rest of a batch is cut from recent ones
+    recolours: bool = False
     adversarial: float = 0.0
     consistency: float = 0.0
     critic_width: int = 64
@@ -74,7 +75,7 @@ _SLIM_TEXTURE = TextureShape(32, 1, (2, 4), 16, 16, normalise=False, outer_kerne
 
 def _slimmed(stage: Stage, shape: Shape, crop_px: int, time_share: float) -> Stage:
     stage = replace(stage, shape=shape, crop_px=crop_px, time_share=time_share, batch=8, fresh_per_step=2)
-    return replace(stage, critic_width=8, critic_steps=1, rate=2e-3, betas=(0.9, 0.99), hurried=True)
+    return replace(stage, critic_width=8, critic_steps=1, rate=4e-3, betas=(0.9, 0.99), hurried=True)
 
 
 _SLIM_PYRAMIDFILL = (
@@ -84,24 +85,26 @@ _SLIM_PYRAMIDFILL = (
 _SLIM_TWO_STAGE = _slimmed(_PAPER_TWO_STAGE, TwoStageShape((16, 32, 48, 64, 96), 16, 3), 192, 1)
 
 
-def _guided_texture(level: int, crop_px: int, time_share: float, lpips: float, contrast: float) -> Stage:
+def _guided_texture(level: int, crop_px: int, time_share: float, weights: LossWeights) -> Stage:
     stage = _slimmed(_PAPER_PYRAMIDFILL[level], replace(_SLIM_TEXTURE, guided=True), crop_px, time_share)
-    losses = LossWeights(log_error=0.01), LossWeights(log_error=0.1, lpips=lpips, contrast=contrast)
-    return replace(stage, losses=losses, fresh_per_step=1, adversarial=0.005 if level > 1 else 0)
+    losses, adversarial = (LossWeights(log_error=0.005), weights), 0.005 if level > 2 else 0
+    return replace(stage, losses=losses, fresh_per_step=0.7, adversarial=adversarial)
 
 
+_LOOKS = LossWeights(log_error=0.1, lpips=1, contrast=0.1, anchor=0.03)
 _SLIM_PYRAMID = (
     replace(
-        _slimmed(_PAPER_PYRAMIDFILL[0], replace(_SLIM_CONTENT, guided=True), 48, 12),
+        _slimmed(_PAPER_PYRAMIDFILL[0], replace(_SLIM_CONTENT, guided=True), 40, 10),
         losses=(LossWeights(log_error=0.1),),
         batch=16,
-        fresh_per_step=1.5,
+        fresh_per_step=3,
+        recolours=True,
         adversarial=0,
     ),
-    _guided_texture(1, 64, 12, lpips=0.5, contrast=0.04),
-    _guided_texture(2, 64, 16, lpips=1, contrast=0.08),
-    _guided_texture(3, 96, 26, lpips=1, contrast=0.12),
-    _guided_texture(4, 96, 6, lpips=1, contrast=0.12),
+    _guided_texture(1, 48, 7, LossWeights(log_error=0.1, anchor=0.05)),
+    _guided_texture(2, 64, 16, _LOOKS),
+    _guided_texture(3, 80, 25, _LOOKS),
+    _guided_texture(4, 80, 5, _LOOKS),
 )
 
 _SLIM = {"pyramid": _SLIM_PYRAMID, "pyramidfill": _SLIM_PYRAMIDFILL, "two-stage": (_SLIM_TWO_STAGE,)}
