@@ -119,7 +119,7 @@ class Bench:
             result = recipe.erase(self.remover, choice)
             ink, box = opacity > 0.5 * opacity.max(), Box.around(opacity > 0)
             ink &= np.abs(photo.rgb.astype(np.int16) - np.asarray(case.clean)).max(axis=2) > 20
-            covered = choice.mask[ink].mean()
+            covered = choice.mask[ink].sum() / max(ink.sum(), 1)
             is_gone = covered >= 0.99 and not _is_legible(result.rgb, np.asarray(case.clean), box)
             is_gone &= not _has_ghost(
                 result.rgb[box.slices], np.asarray(case.clean)[box.slices], choice.mask[box.slices]
@@ -167,7 +167,8 @@ class Bench:
         for case, under, outcome in zip(cases, unders, batch.run(self.remover), strict=True):
             pair = Photo.open(outcome.source), Photo.open(outcome.target)
             errors = [photo.rgb[under] - np.asarray(case.clean)[under].astype(float) for photo in pair]
-            scores.append([10 * np.log10(255**2 / np.mean(error**2)) for error in errors])
+            if np.mean(errors[0] ** 2) > 65:  # above 30 dB it is white on white, and would flatter the mean
+                scores.append([10 * np.log10(255**2 / np.mean(error**2)) for error in errors])
             self.show(*pair, Box.around(under))
         return np.array(scores)
 

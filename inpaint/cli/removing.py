@@ -174,7 +174,7 @@ def _find_watermark(photos: list[Path]) -> "Watermark":
 
 def _describe_models(options: argparse.Namespace) -> str:
     """The choices of model that shape a result; the device is not one."""
-    weights = sorted(options.weights.glob("*.safetensors")) if options.weights else []
+    weights = sorted(options.weights.rglob("*.safetensors")) if options.weights else []
     digests = [file_digest(file) for file in weights]
     return f"{options.quality} {options.engine} {options.segmenter} {options.sam_checkpoint} {digests}"
 

@@ -24,7 +24,7 @@ def is_overlay(reading: Reading, shape: tuple[int, int]) -> bool:
         if FULL_DATE.search(reading.text):
             odds += 5.5
         elif _is_short_date(reading):
-            odds += 2.5
+            odds += 4 if _is_in_corner(reading, shape) else 2.5
         elif reading.letters >= 8 and tilt(reading.line) < 0.01:  # a camera is seldom held so straight
             odds += 1.5
     elif _is_centred(reading, shape):
@@ -54,6 +54,10 @@ def may_be_tiled(reading: Reading, readings: list[Reading], shape: tuple[int, in
     return len(twins) >= 3 and bool(
         tilt(line) > 0.1 or CLAIM.search(reading.text) or CREDIT.search(reading.text)
     )
+
+
+def _is_in_corner(reading: Reading, shape: tuple[int, int]) -> bool:
+    return min(abs(reading.line.x / shape[1] - 0.5), abs(reading.line.y / shape[0] - 0.5)) > 0.2
 
 
 def _is_centred(reading: Reading, shape: tuple[int, int]) -> bool:
