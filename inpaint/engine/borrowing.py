@@ -24,7 +24,7 @@ class Effort:
     doubts: bool = False  # lets go of the level below where the patches fit the rim well
 
 
-# By level. The coarse ones blend widely and hold tight, which keeps the layout true; the fine ones stay sharp.
+# By level. The coarse ones blend widely and hold tight, to keep the layout true; the fine ones stay sharp.
 EFFORTS = [
     Effort(4, 6, 64, 1.5, 3.0, doubts=True),
     Effort(3, 3, 64, 1.5, 3.0, doubts=True),

@@ -66,7 +66,7 @@ class Prior:
     def _paint(self, picture: np.ndarray, hidden: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         distances = cv2.distanceTransform((~hidden).astype(np.uint8), cv2.DIST_L2, 3).ravel()
         order = np.argsort(np.where(distances > 0, distances + 2 * rng.random(GRID**2), np.inf))
-        count = np.count_nonzero(hidden)
+        count = int(np.count_nonzero(hidden))
         visible, wanted = np.split(order, [min(_VISIBLE, GRID**2 - count)])
         tiles = picture.reshape(GRID, PATCH_PX, GRID, PATCH_PX, 3).swapaxes(1, 2).reshape(GRID**2, -1, 3)
         shown = torch.from_numpy((tiles[visible] - _MEAN) / _SPREAD).flatten(1).to(self._device, self._dtype)

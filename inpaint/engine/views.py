@@ -29,12 +29,12 @@ def view_levels(
     """A Level for each of `fills`. `pixels` is the photo so far, and `holes` all that is still to fill."""
     window = region.cells[0].window
     shown = window.padded(0, photo.shape)
-    halves = [(mirrored_crop(pixels, window), mirrored_crop(holes, window).view(np.uint8) * np.uint8(255))]
+    halves = [(mirrored_crop(pixels, window), mirrored_crop(holes, window).view(np.uint8))]
     for _ in range(region.halvings):
-        picture, hole = (
-            cv2.resize(a, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for a in halves[-1]
-        )
-        halves.append((picture, cv2.compare(hole, np.zeros_like(hole), cv2.CMP_GT)))
+        picture, hole = halves[-1]
+        rows = hole[::2] | hole[1::2]
+        smaller = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        halves.append((smaller, rows[:, ::2] | rows[:, 1::2]))
     painted = None
     for fill in fills:
         level, shift = fill.level, region.halvings - fill.level
@@ -46,5 +46,5 @@ def view_levels(
         picture = cv2.copyTo(painted, hole, picture.copy())
         height, width = max(1, shown.height >> shift), max(1, shown.width >> shift)
         box = Box(0, 0, width << shift, height << shift).moved(shown.left, shown.top).padded(0, photo.shape)
-        picture, job = photo.with_pixels(picture[:height, :width]), "texture" if level else "content"
-        yield Level(str(BASE_PX << level), job, rank, box, picture, hole[:height, :width] > 0)
+        view, job = photo.with_pixels(picture[:height, :width]), "texture" if level else "content"
+        yield Level(str(BASE_PX << level), job, rank, box, view, hole[:height, :width] > 0)

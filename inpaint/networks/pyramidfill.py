@@ -1,4 +1,4 @@
-"""The generators of PyramidFill (Cao et al., 2021). The default sizes are the published ones.
+"""The generators of PyramidFill. The default sizes are the published ones.
 
 A `guided` generator also gets a first guess and corrects it: the prior at the content level, borrowed
 texture above. It sees the guess against its `local_mean` and in units of its local `contrast`, and answers

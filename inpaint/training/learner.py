@@ -33,7 +33,7 @@ class Learner:
         if start and start.shape == stage.shape:
             self.generator.load_state_dict(start.state_dict())
         self._average = AveragedModel(self.generator, avg_fn=_recent_average, use_buffers=True).eval()
-        self._adversary = build_adversary(stage).to(team.device, memory_format=torch.channels_last)
+        self._adversary = build_adversary(stage).to(team.device).to(memory_format=torch.channels_last)
         self._critic_optimisers: list[Optimizer] = [
             Adam(self._adversary.parameters(), lr=1, betas=(0.5, stage.betas[1]))
         ]
@@ -72,7 +72,7 @@ class Learner:
         return {name: loss.detach() for name, loss in losses.items()}
 
     def _generator_losses(self, pictures: tuple[Tensor, ...], batch: Batch) -> dict[str, Tensor]:
-        losses = {}
+        losses: dict[str, Tensor] = {}
         for picture, weights in zip(pictures, self.stage.losses, strict=True):
             suffix = "" if picture is pictures[-1] else "_first_stage"
             losses |= {name + suffix: loss for name, loss in self._losses(picture, batch, weights).items()}

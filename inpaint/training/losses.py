@@ -95,7 +95,7 @@ def contrast_gap(picture: Tensor, truth: Tensor, hole: Tensor) -> Tensor:
 
 def _blurred(picture: Tensor, sigma_px: float) -> Tensor:
     with torch.autocast(picture.device.type, enabled=False):
-        return gaussian_blur(picture, [round(4 * sigma_px) + 1], [sigma_px])
+        return gaussian_blur(picture, [round(4 * sigma_px) + 1] * 2, [sigma_px] * 2)
 
 
 def _unit(features: Tensor) -> Tensor:
