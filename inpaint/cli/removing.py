@@ -20,6 +20,7 @@ from inpaint.cli.options import build_remover
 from inpaint.errors import InpaintError
 from inpaint.masks import Box
 from inpaint.photo import Photo, save_mask
+from inpaint.photo.photo import shown
 
 if TYPE_CHECKING:
     from inpaint.remover import Remover
@@ -157,7 +158,9 @@ def _remove_from_many(options: argparse.Namespace, recipe: Recipe) -> int:
         f"{counts['skipped']} skipped as already done, {counts['failed']} failed. Results are in {output}"
     )
     for failure in failures:
-        _say(f"Failed: {failure.source}: {failure.notes[0]}", to_errors=True)
+        cause = failure.notes[0]
+        named = "" if cause.startswith(shown(failure.source)) else f"{failure.source}: "
+        _say(f"Failed: {named}{cause}", to_errors=True)
     return 1 if failures else 0
 
 
