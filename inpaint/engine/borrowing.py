@@ -29,8 +29,16 @@ EFFORTS = [
     Effort(4, 6, 64, 1.5, 3.0, doubts=True),
     Effort(3, 3, 64, 1.5, 3.0, doubts=True),
     Effort(2, 2, 16, 2.5, 1.2, doubts=True),
-    Effort(2, 2, 4, 3.0, 1.0),
+    Effort(2, 2, 4, 3.0, 0.9),
     Effort(1, 1, 1, 2.5, 0.8),
+]
+# Where most of the window is hole, the level below is a haze, and not worth holding to.
+MOSTLY_HOLE_EFFORTS = [
+    Effort(4, 6, 64, 4.0, 1.5),
+    Effort(3, 3, 64, 5.0, 1.2),
+    Effort(2, 2, 16, 5.0, 1.0),
+    Effort(2, 2, 4, 4.0, 0.9),
+    EFFORTS[-1],
 ]
 
 _NEARNESS = 10  # a patch from a window's width away costs this many times more
@@ -57,7 +65,8 @@ def borrow_texture(
     scale: Scale, rough: np.ndarray, below: Matches | None, level: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Matches]:
     """Repaints the hole of `rough`, a soft fill of the work box whose known pixels are true."""
-    effort, work = EFFORTS[min(level, len(EFFORTS) - 1) if below else 0], scale.work
+    efforts = MOSTLY_HOLE_EFFORTS if 2 * np.count_nonzero(scale.unknown) > scale.unknown.size else EFFORTS
+    effort, work = efforts[min(level, len(efforts) - 1) if below else 0], scale.work
     missing = cv2.boxFilter(
         scale.unknown.view(np.uint8), -1, (PATCH_PX, PATCH_PX), anchor=(0, 0), normalize=False
     )

@@ -23,6 +23,7 @@ Inputs = dict[str, np.ndarray]
 
 TOP_LEVEL = 4  # 1024 px: the last that has a generator
 
+_REACH_PX = 14
 _SURROUNDINGS = (15, 15)
 
 
@@ -75,7 +76,10 @@ class Pyramid:
             values, matches = borrow_texture(scale, rough, below.matches, level, rng)
         inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
         if level in self.LEVELS:
-            inputs |= _with_surroundings(values[COLOUR])
+            depth_px = cv2.distanceTransform(scale.hole.view(np.uint8), cv2.DIST_L2, 3)[..., None]
+            inputs |= _with_surroundings(values[COLOUR]) | {
+                "reach": hole * (1 - depth_px / _REACH_PX).clip(0)
+            }
         return Fill(level, scale, values, matches), inputs
 
     def _finish(self, guess: Fill, inputs: Inputs, rng: np.random.Generator) -> Fill:

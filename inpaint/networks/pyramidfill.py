@@ -113,25 +113,28 @@ class TextureGenerator(nn.Module):
         guess: Tensor | None = None,
         local_mean: Tensor | None = None,
         contrast: Tensor | None = None,
+        reach: Tensor | None = None,
     ) -> tuple[Tensor, ...]:
         """Both stages' pictures, with the known pixels put back.
 
         `below` is the level below; `rough` is it enlarged inside the hole and the known pixels outside;
-        `guess` is `rough` with borrowed texture.
+        `guess` is `rough` with borrowed texture. `reach` falls from 1 at the hole's rim to 0 inside it. Past
+        it, a guided generator can only strengthen or weaken what was borrowed: let paint there, it embosses.
         """
         if self.shape.one_stage:
             return (rough + hole * self.refiner(self._enlarge(below)),)
-        if guess is None or local_mean is None or contrast is None:
+        if guess is None or local_mean is None or contrast is None or reach is None:
             enlarged = rough + hole * self.enlarged_head(self._enlarge(below))
             return enlarged, enlarged + hole * self.refiner(self.refiner_entry(enlarged))
         unit = contrast + LEAST_CONTRAST
         whole, detail, setting = (guess - local_mean) / unit, (guess - rough) / unit, [hole, contrast.sqrt()]
         folded = F.pixel_unshuffle(torch.cat([whole, detail, *setting], dim=1), 2)
         features = self._enlarge(torch.cat([below, folded], dim=1))
-        first = hole * self.enlarged_head(features)
+        first = reach * self.enlarged_head(features)
         features = features + self.refiner_entry(torch.cat([whole + first, detail, *setting], dim=1))
         residual, gain = self.refiner(features).float().split([3, 1], dim=1)
-        return rough + contrast * first, guess + contrast * (first + hole * (residual + gain * detail))
+        change = first + reach * residual + hole * torch.tanh(gain) * detail
+        return rough + contrast * first, guess + contrast * change
 
     def _enlarge(self, coarse: Tensor) -> Tensor:
         coarse = coarse.contiguous(memory_format=torch.channels_last)

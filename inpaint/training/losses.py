@@ -44,7 +44,7 @@ class Losses(nn.Module):
             "log_error": (mean_inside(error.square(), hole) / 0.002).log1p().mean(),
         }
         if weights.contrast:
-            losses["contrast"] = contrast_gap(pasted, truth, hole)
+            losses["contrast"] = contrast_gap(pasted, truth, batch["guess"], hole)
         if weights.anchor:
             # Borrowed texture stays unless the truth clearly says otherwise. Without this, the generator
             # swaps it for haze, or for streaks that have the right contrast.
@@ -82,15 +82,20 @@ def mean_inside(values: Tensor, mask: Tensor) -> Tensor:
     return (values * mask).mean(dim=(1, 2, 3)) / mask.mean(dim=(1, 2, 3)).clamp(min=1e-6)
 
 
-def contrast_gap(picture: Tensor, truth: Tensor, hole: Tensor) -> Tensor:
-    """How far the hole's contrast is from the truth's, octave by octave. Haze and noise both lose."""
-    gaps, finer, holes = [], torch.cat([picture, truth]).mean(dim=1, keepdim=True), hole.repeat(2, 1, 1, 1)
-    for octave in range(4):
+def contrast_gap(picture: Tensor, truth: Tensor, guess: Tensor, hole: Tensor) -> Tensor:
+    """How far the hole's contrast is from the truth's, octave by octave. Haze and noise both lose.
+
+    It never asks for much more than `guess` has, which could only be made up.
+    """
+    gaps, holes = [], hole.repeat(3, 1, 1, 1)
+    finer = torch.cat([picture, truth, guess]).mean(dim=1, keepdim=True)
+    for octave, share in enumerate((0.5, 0.25, 0.15, 0.1)):  # the eye misses grain first
         coarser = _blurred(finer, 1.0)
-        ours, true = (mean_inside((finer - coarser).abs(), holes) + 0.001).log().chunk(2)
-        gaps.append((ours - true).abs().mean())
+        ours, true, given = (mean_inside((finer - coarser).abs(), holes) + 0.001).log().chunk(3)
+        true = torch.minimum(true, given + 0.2)
+        gaps.append(share * (ours - true).abs().mean())
         finer, holes = (coarser[..., ::2, ::2], holes[..., ::2, ::2]) if octave else (coarser, holes)
-    return torch.stack(gaps).mean()
+    return torch.stack(gaps).sum()
 
 
 def _blurred(picture: Tensor, sigma_px: float) -> Tensor:

@@ -91,7 +91,7 @@ def _guided_texture(level: int, crop_px: int, time_share: float, weights: LossWe
     return replace(stage, losses=losses, fresh_per_step=0.7, adversarial=adversarial)
 
 
-_LOOKS = LossWeights(log_error=0.1, lpips=1, contrast=0.1, anchor=0.03)
+_LOOKS = LossWeights(log_error=0.1, lpips=1, contrast=0.1, anchor=0.015)
 _SLIM_PYRAMID = (
     replace(
         _slimmed(_PAPER_PYRAMIDFILL[0], replace(_SLIM_CONTENT, guided=True), 40, 10),
@@ -101,10 +101,10 @@ _SLIM_PYRAMID = (
         recolours=True,
         adversarial=0,
     ),
-    _guided_texture(1, 48, 7, LossWeights(log_error=0.1, anchor=0.05)),
-    _guided_texture(2, 64, 16, _LOOKS),
-    _guided_texture(3, 80, 25, _LOOKS),
-    _guided_texture(4, 80, 5, _LOOKS),
+    _guided_texture(1, 48, 10, LossWeights(log_error=0.1, anchor=0.05)),
+    _guided_texture(2, 64, 8, _LOOKS),
+    _guided_texture(3, 80, 16, _LOOKS),
+    _guided_texture(4, 80, 4, _LOOKS),
 )
 
 _SLIM = {"pyramid": _SLIM_PYRAMID, "pyramidfill": _SLIM_PYRAMIDFILL, "two-stage": (_SLIM_TWO_STAGE,)}

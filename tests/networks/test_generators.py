@@ -30,7 +30,7 @@ def test_untrained_guided_generators_return_their_first_guess():
     image, hole, prior = pictures(3, 1, 3)
     assert_close(build_generator(TINY)(image, hole, prior, image, hole)[-1], prior)
     texture = build_generator(TextureShape(8, 1, (1,), 8, 8, guided=True))
-    assert_close(texture(image[..., ::2, ::2], image, hole, prior, image, hole)[-1], prior)
+    assert_close(texture(image[..., ::2, ::2], image, hole, prior, image, hole, hole)[-1], prior)
 
 
 def test_the_two_stage_network_returns_both_stages_at_the_inputs_size():

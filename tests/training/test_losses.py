@@ -28,7 +28,9 @@ def test_the_lpips_loss_is_the_packages_metric():
 
 
 def test_contrast_prefers_other_noise_to_a_blur():
-    assert contrast_gap(FAKE, TRUTH, HOLE) < 0.5 * contrast_gap(gaussian_blur(TRUTH, [9, 9]), TRUTH, HOLE)
+    assert contrast_gap(FAKE, TRUTH, TRUTH, HOLE) < 0.5 * contrast_gap(
+        gaussian_blur(TRUTH, [9, 9]), TRUTH, TRUTH, HOLE
+    )
 
 
 def test_consistency_costs_nothing_only_for_a_critic_that_judges_each_pixel_alone():
