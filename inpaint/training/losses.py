@@ -110,6 +110,6 @@ def _unit(features: Tensor) -> Tensor:
 
 
 def _gram(features: Tensor) -> Tensor:
-    # Divided by C as well as H x W: on this VGG, that puts the published weights in range.
+    # Divided by C as well as H x W: this VGG has no batch norm, and large features.
     flat = features.flatten(2)
     return (flat @ flat.transpose(1, 2)).float() / flat[0].numel()

@@ -99,7 +99,7 @@ def test_dust_and_a_wire_vanish(fast):
 def test_each_engine_clearly_beats_a_flat_fill(best, engine):
     gains_db = []
     for pixels in (data.astronaut(), data.coffee(), data.rocket(), data.chelsea()):
-        mask = rectangle(pixels.shape, 60, 60, 130, 260) | rectangle(pixels.shape, 300, 150, 420, 220)
+        mask = np.any([rectangle(pixels.shape, x, 70, x + 40, 230) for x in (40, 180, 320)], axis=0)
         result = erase(best.with_settings(engine=engine), pixels, mask, grow=0)[mask]
         truth = pixels[mask].astype(float)
         ours, flat = (np.square(fill - truth).mean() for fill in (result, pixels[~mask].mean(axis=0)))
