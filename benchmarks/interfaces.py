@@ -19,7 +19,7 @@ import cv2
 import httpx
 import numpy as np
 from PIL import Image, ImageOps
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.drawn_marks import inked, lay, logo, written
 from benchmarks.load import running_server
@@ -105,7 +105,7 @@ def over_http(address: str, inputs: Inputs, _out: Path) -> Steps:
     yield f"brush, {ENGINES[0]}", lambda: post().raise_for_status()
 
 
-def in_page(page: Page, address: str, inputs: Inputs, _out: Path) -> Steps:
+def in_page(browser: Browser, address: str, inputs: Inputs, _out: Path) -> Steps:
     def settle(condition: str = "true") -> None:
         page.wait_for_function(f"({condition}) && !document.querySelector('.activity')")
 
@@ -126,18 +126,22 @@ def in_page(page: Page, address: str, inputs: Inputs, _out: Path) -> Steps:
             press("Download")
             page.get_by_role("button", name="like the original").click()
 
+    def new_visit() -> Page:
+        for earlier in browser.contexts:
+            earlier.close()
+        new = browser.new_page()
+        new.goto(address)
+        new.wait_for_selector("#choose")
+        return new
+
     def begin_batch(method: str) -> None:
-        page.evaluate("sessionStorage.clear()")
-        page.goto(address)
-        page.wait_for_selector("#choose")
         paths = sorted(inputs.marked_set.iterdir())
         choose("#photo-input", paths, f"document.querySelectorAll('#album li').length == {SET_SIZE}")
         page.get_by_label(method).check()
 
     version = "document.getElementById('photo-canvas').dataset.version"
     all_done = f"document.getElementById('batch-hint').textContent.includes('{SET_SIZE} of {SET_SIZE}')"
-    page.goto(address)
-    page.wait_for_selector("#choose")
+    page = new_visit()
     yield "open", lambda: choose("#photo-input", inputs.photo, f"{version} === '0'")
     press("Click")
     yield "first click", click
@@ -152,12 +156,13 @@ def in_page(page: Page, address: str, inputs: Inputs, _out: Path) -> Steps:
         if engine == ENGINES[0]:
             yield "save", download
         yield "undo", lambda: press("Undo", f"{version} === '0'")
+    page = new_visit()
     begin_batch("The same spot")
     choose("#batch-mask-input", inputs.mask)
     yield "batch of 5", lambda: press("Remove from all", all_done)
+    page = new_visit()
     begin_batch("A watermark")
     yield "watermark on 5", lambda: (press("Find the watermark"), press("Remove from all", all_done))
-    press("Delete my photos")
 
 
 def report(interface: str, steps: Callable[[Inputs, Path], Steps], columns: dict[str, Inputs]) -> None:
@@ -195,9 +200,8 @@ def main() -> None:
         if "server" in options.only:
             with running_server([]) as (address, _), sync_playwright() as playwright:
                 report("HTTP", partial(over_http, address), columns)
-                page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-                page.set_default_timeout(120_000)
-                report("Page", partial(in_page, page, address), columns)
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                report("Page", partial(in_page, browser, address), columns)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing files without losing any."""
 
 import secrets
 from collections.abc import Iterator
@@ -21,3 +21,9 @@ def written_whole(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InpaintError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def check_empty(folder: Path) -> None:
+    """For a folder that is about to be filled with files of fixed names."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InpaintError(f"{folder} is in use, and something in it could be lost. Name a new folder.")

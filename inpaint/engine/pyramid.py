@@ -24,6 +24,7 @@ Inputs = dict[str, np.ndarray]
 TOP_LEVEL = 4  # 1024 px: the last that has a generator
 
 _REACH_PX = 14
+_ROUNDING = 0.003  # the contrast that 8 bits alone give an even gradient
 _SURROUNDINGS = (15, 15)
 
 
@@ -110,7 +111,8 @@ def _with_surroundings(guess: np.ndarray) -> Inputs:
     guess = np.ascontiguousarray(guess)
     local_mean = cv2.blur(guess, _SURROUNDINGS)
     contrast = cv2.blur(cv2.cvtColor(cv2.absdiff(guess, local_mean), cv2.COLOR_RGB2GRAY), _SURROUNDINGS)
-    return {"guess": guess, "local_mean": local_mean, "contrast": np.abs(contrast)[..., None]}
+    contrast = (contrast - _ROUNDING).clip(0)[..., None]
+    return {"guess": guess, "local_mean": local_mean, "contrast": contrast}
 
 
 def run_generator(generator: nn.Module, inputs: Inputs) -> np.ndarray:

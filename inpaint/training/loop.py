@@ -5,6 +5,7 @@ import time
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from shutil import copyfile
 
 import torch
 from torch import nn
@@ -12,6 +13,7 @@ from tqdm import tqdm
 
 from inpaint.engine.loading import PYRAMIDS
 from inpaint.errors import InpaintError
+from inpaint.files import written_whole
 from inpaint.networks.store import Generator, generator_path, load_generator, save_generator
 from inpaint.training.examples import Batches, Examples, PhotosTooSmall
 from inpaint.training.learner import Learner
@@ -85,7 +87,8 @@ class Training:
             raise InpaintError(f"The {stage.level_px} px level comes first. Train it, or use --start-from.")
         generator = load_generator(own if own.exists() else source)
         if not own.exists() and self._team.leads:
-            save_generator(generator, own, {"copied": True})
+            with written_whole(own) as draft:
+                copyfile(source, draft)
         return generator.to(self._team.device)
 
     def _train(self, stage: Stage, below: Generator | None, workers: Executor) -> Generator | None:
@@ -114,7 +117,8 @@ class Training:
                 if pausing or plan.progress(learner) >= 1 or learner.seconds - saved_at > CHECKPOINT_EVERY_S:
                     saved_at = learner.seconds
                     if team.leads:
-                        self._save(learner)
+                        learner.save(self._checkpoint(stage))
+                        self._save_weights(learner)
                         bar.set_postfix(steps=learner.steps, **report.validate())
                 if pausing:
                     return None
@@ -135,14 +139,17 @@ class Training:
         learner = Learner(stage, losses.to(self._team.device), self._team, start)
         if self._checkpoint(stage).exists():
             learner.resume(self._checkpoint(stage))
+            if self._team.leads:
+                self._save_weights(learner)  # a kill may have come between the checkpoint and these
+        elif (path := generator_path(plan.output, plan.engine, stage.level_px)).exists():
+            raise InpaintError(f"{path} would be lost. To train on from it, use --start-from and another -o.")
         return learner
 
-    def _save(self, learner: Learner) -> None:
+    def _save_weights(self, learner: Learner) -> None:
         plan, stage = self._plan, learner.stage
         facts: dict[str, object] = {"steps": learner.steps, "seconds": round(learner.seconds)}
         facts |= {"batch": stage.batch * self._team.size, "device": self._team.device.type}
         save_generator(learner.averaged, generator_path(plan.output, plan.engine, stage.level_px), facts)
-        learner.save(self._checkpoint(stage))
 
     def _checkpoint(self, stage: Stage) -> Path:
         return self._plan.output / "checkpoints" / f"{self._plan.engine}-{stage.level_px}.pt"

@@ -23,7 +23,7 @@ from inpaint.engine.pyramid import Pyramid
 from inpaint.engine.regions import BASE_PX
 from inpaint.engine.scales import Scale
 from inpaint.errors import InpaintError
-from inpaint.files import written_whole
+from inpaint.files import check_empty, written_whole
 from inpaint.networks.vgg import fetch_vgg
 from inpaint.training.cases import Cases
 from inpaint.training.person_masks import PersonMasks
@@ -88,8 +88,7 @@ def write_pack(
 ) -> int:
     """Returns the pack's size in bytes."""
     source = PhotoFolder(photos)
-    if folder.exists() and any(folder.iterdir()):
-        raise InpaintError(f"{folder} is not empty. Name a new folder.")
+    check_empty(folder)
     folder.mkdir(parents=True, exist_ok=True)
     save_file(_in_8_bits(fetch_vgg()), folder / "vgg.safetensors")
     if person_masks:

@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from inpaint.errors import InpaintError
-from inpaint.files import written_whole
+from inpaint.files import check_empty, written_whole
 from inpaint.photo import Photo
 from inpaint.training.photos import PhotoFolder
 
@@ -71,6 +71,7 @@ class PersonMasks:
 
 def write_set(everyone: Iterable[People], folder: Path, labelled_by: str) -> int:
     """Returns how many photos had people in them."""
+    check_empty(folder)
     entries: list[dict[str, object]] = []
     for people in everyone:
         image = Image.fromarray(people.numbers)
@@ -101,12 +102,12 @@ def annotated_people(path: Path) -> Iterator[People]:
                 yield _outlined(image, outlines[image["id"]][:_MOST_PEOPLE])
     except OSError as error:
         raise InpaintError(f"{path} cannot be read: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise InpaintError(f"{path} is not a COCO instances file: {error!r}.") from error
 
 
 def _outlined(image: dict, outlines: list[list[list[float]]]) -> People:
-    numbers = np.zeros((image["height"], image["width"]), np.uint8)
+    numbers = np.zeros((int(image["height"]), int(image["width"])), np.uint8)
     for number, polygons in enumerate(outlines, 1):
         for polygon in polygons:
             cv2.fillPoly(numbers, [np.reshape(polygon, (-1, 2)).round().astype(np.int32)], (number,))

@@ -52,3 +52,8 @@ def test_bad_sources_are_named(tmp_path, capsys):
     assert inpaint("train", tmp_path, "-o", tmp_path / "run") == 1
     first, second = capsys.readouterr().err.splitlines()
     assert "not a COCO instances file" in first and "no photos" in second
+
+
+def test_a_set_is_never_written_among_other_files(tmp_path, people, capsys):
+    assert inpaint("person-masks", tmp_path / "coco.json", "-o", tmp_path) == 1
+    assert "Name a new folder" in capsys.readouterr().err

@@ -137,3 +137,11 @@ def test_a_pack_trains_with_no_network(photos, people, tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "hf_hub_download", None)
     assert inpaint("train", pack, "-o", tmp_path / "run", "--levels", 64, 128, "--steps", 1) == 0
     assert (tmp_path / "run" / "pyramid" / "128.safetensors").exists()
+
+
+def test_weights_that_have_no_checkpoint_are_never_replaced(photos, tmp_path, capsys):
+    weights = tmp_path / "pyramidfill" / "64.safetensors"
+    weights.parent.mkdir()
+    weights.write_bytes(b"a week of training")
+    assert inpaint("train", photos, *CONTENT_ONLY, "--steps", 1, "-o", tmp_path) == 1
+    assert "would be lost" in capsys.readouterr().err and weights.read_bytes() == b"a week of training"
