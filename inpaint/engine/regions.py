@@ -103,7 +103,7 @@ def _span(start: int, stop: int, photo_px: int, halvings: int) -> tuple[int, int
 
 def _has_context(window: Box, unknown: np.ndarray) -> bool:
     seen = unknown[window.padded(0, unknown.shape).slices]
-    return np.count_nonzero(seen) < 0.7 * seen.size
+    return int(np.count_nonzero(seen)) < 0.7 * seen.size
 
 
 def _small_cell(hole: Cutout, unknown: np.ndarray) -> Cell | None:

@@ -61,7 +61,7 @@ def specks(mask: np.ndarray, under_px: float) -> np.ndarray:
     areas = stats[:, cv2.CC_STAT_AREA]
     is_speck = areas < min(under_px, areas[1:].max(initial=0))
     is_speck[0] = False
-    return is_speck[pieces] if is_speck.any() else np.zeros_like(mask)
+    return is_speck[np.asarray(pieces, np.int32)] if is_speck.any() else np.zeros_like(mask)
 
 
 def distance_px(cutout: Cutout, point: Point) -> float:

@@ -129,7 +129,10 @@ def _fold_batch_norms(backbone: nn.Module) -> None:
     for parent in list(backbone.modules()):
         for (_, conv), (name, norm) in pairwise(list(parent.named_children())):
             if isinstance(conv, nn.Conv2d) and hasattr(norm, "running_var"):
+                mean, variance, gain, shift = map(
+                    norm.get_buffer, ("running_mean", "running_var", "weight", "bias")
+                )
                 conv.weight, conv.bias = fuse_conv_bn_weights(
-                    conv.weight, conv.bias, norm.running_mean, norm.running_var, 1e-5, norm.weight, norm.bias
+                    conv.weight, conv.bias, mean, variance, 1e-5, gain, shift
                 )
                 setattr(parent, name, nn.Identity())

@@ -42,17 +42,17 @@ class Sketch:
     @property
     def stability(self) -> float:
         """Near 1 where the outline hardly moves with the threshold."""
-        return float(np.count_nonzero(self.logits > 1) / max(np.count_nonzero(self.logits > -1), 1))
+        return int(np.count_nonzero(self.logits > 1)) / max(int(np.count_nonzero(self.logits > -1)), 1)
 
     @cached_property
     def box(self) -> Box:
         return self._in_photo(Box.around(self.inside))
 
     @property
-    def sides_touched(self) -> tuple[bool, bool, bool, bool]:
+    def sides_touched(self) -> tuple[bool, ...]:
         """Whether it reaches the frame's left, top, right and bottom."""
         inside = self.inside
-        return inside[:, :2].any(), inside[:2].any(), inside[:, -2:].any(), inside[-2:].any()
+        return tuple(bool(side.any()) for side in (inside[:, :2], inside[:2], inside[:, -2:], inside[-2:]))
 
     @property
     def is_backdrop(self) -> bool:
@@ -66,7 +66,7 @@ class Sketch:
         cells = Box.around(self.inside)
         top = self.inside[cells.top : cells.top + 2 * cells.height // 5 + 1]
         is_free = not top[:, :2].any() and not top[:, -2:].any()
-        return is_free and np.count_nonzero(top) < 0.55 * cells.width * len(top)
+        return is_free and int(np.count_nonzero(top)) < 0.55 * cells.width * len(top)
 
     def is_background_of(self, box: Box) -> bool:
         """Asked for a loose box, the model may outline all that is in it but the object."""
@@ -74,7 +74,7 @@ class Sketch:
         corners = sum(map(self.covers, product((left, right), (top, bottom))))
         (first_row, first_column), (last_row, last_column) = map(self.cell_at, ((left, top), (right, bottom)))
         within = self.inside[first_row : last_row + 1, first_column : last_column + 1]
-        return corners >= 3 and np.count_nonzero(within) < 0.9 * within.size
+        return corners >= 3 and int(np.count_nonzero(within)) < 0.9 * within.size
 
     def cell_at(self, point: Point) -> tuple[int, int]:
         """The row and column."""
@@ -167,7 +167,7 @@ class Sketch:
         areas[0] = 0
         is_small = areas < share * (of_cells or areas.max())
         is_small[[0, *(pieces[self.cell_at(point)] for point in spared)]] = False
-        return is_small[pieces]
+        return is_small[np.asarray(pieces, np.int32)]
 
 
 def best_in_box(sketches: list[Sketch], box: Box, fit_slack: float, score_slack: float) -> Sketch:
