@@ -26,7 +26,7 @@ class PaperPyramid(Pyramid):
         hole = scale.hole[..., None].astype(np.float32)
         return Fill(level, scale, rough), {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
 
-    def _finish(self, guess: Fill, inputs: Inputs, rng: np.random.Generator) -> Fill:
+    def _finish(self, guess: Fill, inputs: Inputs) -> Fill:
         if guess.level in self.generators:
             _paste(guess, run_generator(self.generators[guess.level], inputs))
         return guess
@@ -45,14 +45,14 @@ class TwoStagePyramid(Pyramid):
             return super().prepare(scales, level, below, rng)
         return _white_holes(scales[level], level)
 
-    def _finish(self, guess: Fill, inputs: Inputs, rng: np.random.Generator) -> Fill:
+    def _finish(self, guess: Fill, inputs: Inputs) -> Fill:
         if guess.matches:
             return guess
         work = guess.scale.work
         padded = Box(*(edge + -edge % SIDE_STEP_PX for edge in work))
         inputs = {name: mirrored_crop(array, padded) for name, array in inputs.items()}
         _paste(guess, run_generator(self.generators[self.LEVELS.start], inputs)[work.slices])
-        return self._with_first_matches(guess, rng)
+        return guess
 
 
 def _white_holes(scale: Scale, level: int) -> tuple[Fill, Inputs]:

@@ -56,7 +56,7 @@ class Pyramid:
         fill, pyramid = None, replace(self, prior=None) if thin else self
         for level in range(min(self.LEVELS.start, len(scales) - 1), len(scales)):
             guess, inputs = pyramid.prepare(scales, level, fill, rng)
-            fill = self._finish(guess, inputs, rng)
+            fill = self._finish(guess, inputs)
             yield fill
 
     def prepare(
@@ -74,7 +74,9 @@ class Pyramid:
         small, rough = enlarge(below, scale)
         values, matches = rough, None
         if self.borrows:
-            values, matches = borrow_texture(scale, rough, below.matches, level, rng)
+            # The first level is searched only now, so that it shows sooner.
+            matches = below.matches or borrow_texture(below.scale, below.values, None, below.level, rng)[1]
+            values, matches = borrow_texture(scale, rough, matches, level, rng)
         inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
         if level in self.LEVELS:
             depth_px = cv2.distanceTransform(scale.hole.view(np.uint8), cv2.DIST_L2, 3)[..., None]
@@ -83,7 +85,7 @@ class Pyramid:
             }
         return Fill(level, scale, values, matches), inputs
 
-    def _finish(self, guess: Fill, inputs: Inputs, rng: np.random.Generator) -> Fill:
+    def _finish(self, guess: Fill, inputs: Inputs) -> Fill:
         values, generator = guess.values, self.generators.get(guess.level)
         if guess.level > 0:
             if generator:
@@ -91,12 +93,7 @@ class Pyramid:
             return guess
         content = run_generator(generator, inputs) if generator else inputs["guess"]
         values[COLOUR] = restrain_to_membrane(content, inputs["image"], guess.scale.hole)
-        return self._with_first_matches(guess, rng)
-
-    def _with_first_matches(self, fill: Fill, rng: np.random.Generator) -> Fill:
-        if not self.borrows:
-            return fill
-        return replace(fill, matches=borrow_texture(fill.scale, fill.values, None, fill.level, rng)[1])
+        return guess
 
 
 def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, np.ndarray]:

@@ -18,6 +18,7 @@ _BLOCK_PX = 8  # holes are measured on blocks of this size
 _LONGEST_IN_RADII = 24  # a longer, thinner hole is cut into pieces
 _PIECE_IN_RADII = 8
 _THIN_RADIUS_PX = 12
+_THIN_SHARE = 0.004  # of the photo's long side: twice the default growth
 _CELL_MARGIN_PX = 16
 _CELL_SIDES_PX = (48, 64, 96, 128)
 _SHEET_PX = 768
@@ -52,7 +53,9 @@ class Region:
         step_px = max(1, (1 << self.halvings) // 4)
         inside = np.pad(hole.inside[::step_px, ::step_px], 1).view(np.uint8)
         radius_px = step_px * cv2.distanceTransform(inside, cv2.DIST_L2, 3).max()
-        return radius_px < max(_THIN_RADIUS_PX, 1.5 * (1 << self.halvings))
+        return radius_px < max(
+            _THIN_RADIUS_PX, _THIN_SHARE * max(hole.photo_shape), 1.5 * (1 << self.halvings)
+        )
 
     def places(self) -> list[Box]:
         """Where each cell's window lies on the region's canvas."""

@@ -1,7 +1,9 @@
 """The parts of one running server."""
 
 import asyncio
+import ctypes
 import logging
+import platform
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -56,3 +58,5 @@ class Service:
         while True:
             await asyncio.sleep(SWEEP_EVERY_S)
             await asyncio.to_thread(self.visits.sweep)
+            if platform.libc_ver()[0] == "glibc":  # which keeps freed memory until it is asked for it
+                await asyncio.to_thread(ctypes.CDLL(None).malloc_trim, 0)

@@ -109,6 +109,7 @@ def test_passers_by_go_and_the_subject_stays(visitor, tmp_path):
     click(visitor, passer_by)
     expect(pins).to_have_text(["Stays", "Stays"])
     visitor.press("Undo")
+    expect(pins.filter(has_text="Stays")).to_have_count(1)
     pins.filter(has_text="Stays").click()
     expect(pins).to_have_text(["Goes", "Goes"])
     visitor.press("Undo", "Brush")
