@@ -1,6 +1,6 @@
 """Times the page in Chromium: its start, a 12 MP removal, and a click.
 
-    python benchmarks/page.py PHOTO_FOLDER [--masks MASK_FOLDER]
+    python -m benchmarks.page PHOTO_FOLDER [--masks MASK_FOLDER]
 
 Each photo is scaled to 12 MP. Without masks, the hole is a standing person's size.
 """

@@ -1,8 +1,8 @@
 """How well and how fast clicks select objects and people are found. Exits with 1 if a target is missed.
 
-python benchmarks/selection.py quality PEOPLE             # instances.json (COCO's format) and photos/
-python benchmarks/selection.py small PEOPLE BACKGROUNDS   # those people, pasted small into large photos
-python benchmarks/selection.py speed PEOPLE BACKGROUNDS
+python -m benchmarks.selection quality PEOPLE             # instances.json (COCO's format) and photos/
+python -m benchmarks.selection small PEOPLE BACKGROUNDS   # those people, pasted small into large photos
+python -m benchmarks.selection speed PEOPLE BACKGROUNDS
 """
 
 import argparse

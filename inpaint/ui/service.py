@@ -56,7 +56,9 @@ class Service:
 
     async def _sweep(self) -> None:
         while True:
+            before = len(self.visits)
             await asyncio.sleep(SWEEP_EVERY_S)
             await asyncio.to_thread(self.visits.sweep)
-            if platform.libc_ver()[0] == "glibc":  # which keeps freed memory until it is asked for it
+            # glibc keeps freed memory until it is asked for it. Taking it back slows the next job.
+            if len(self.visits) < max(before, 1) and platform.libc_ver()[0] == "glibc":
                 await asyncio.to_thread(ctypes.CDLL(None).malloc_trim, 0)
