@@ -1,7 +1,9 @@
 """The editor in Chromium, with the brush."""
 
 import base64
+import gc
 import tracemalloc
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -140,7 +142,7 @@ def test_fifty_edits_leave_memory_flat_and_the_idle_page_does_nothing(visitor, s
     def flat_fill(photo, mask, protect, settings, seed):
         pixels = np.where(mask[..., None], np.uint8(len(server.workshop.removals)), photo.pixels)
         server.workshop.removals.append(settings)
-        yield type("Level", (), {"name": "full", "picture": photo.with_pixels(pixels), "hole": mask})
+        yield SimpleNamespace(name="full", picture=photo.with_pixels(pixels), hole=mask)
 
     monkeypatch.setattr(server.workshop, "levels", flat_fill)  # the fill's own memory is not at issue
     pixels = ground(1000, 700)
@@ -154,6 +156,8 @@ def test_fifty_edits_leave_memory_flat_and_the_idle_page_does_nothing(visitor, s
             page.wait_for_function(f"document.getElementById('photo-canvas').dataset.version == {edit}")
             arrays = tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)
             if edit in (35, 50):
+                page.wait_for_load_state("networkidle")
+                gc.collect()
                 held.append(sum(t.size for t in tracemalloc.take_snapshot().filter_traces([arrays]).traces))
     finally:
         tracemalloc.stop()
