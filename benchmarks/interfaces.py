@@ -130,6 +130,7 @@ def in_page(browser: Browser, address: str, inputs: Inputs, _out: Path) -> Steps
         for earlier in browser.contexts:
             earlier.close()
         new = browser.new_page()
+        new.set_default_timeout(300_000)
         new.goto(address)
         new.wait_for_selector("#choose")
         return new
