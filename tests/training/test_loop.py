@@ -103,16 +103,15 @@ def test_a_damaged_checkpoint_is_named(photos, tmp_path, capsys):
     assert "pyramidfill-64.pt is damaged" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("part", ["consistency", "refiner"])
-def test_an_ablation_changes_what_is_learnt(photos, tmp_path, part):
-    command = ("train", photos, "--engine", "pyramidfill", "--levels", 64, 128, "--steps", 2, "-o")
-    assert (
-        inpaint(*command, tmp_path / "with")
-        == inpaint(*command, tmp_path / "without", "--without", part)
-        == 0
-    )
+# The consistency loss trains the critic, and two steps leave its mark on the generator below rounding.
+@pytest.mark.parametrize(("part", "level_px", "learner"), [("consistency", 64, 2), ("refiner", 128, 0)])
+def test_an_ablation_changes_what_is_learnt(photos, tmp_path, part, level_px, learner):
+    command = ("train", photos, "--engine", "pyramidfill", "--levels", 64, level_px, "--steps", 2, "-o")
+    assert inpaint(*command, tmp_path / "with") == 0
+    assert inpaint(*command, tmp_path / "without", "--without", part) == 0
     whole, ablated = (
-        load_file(tmp_path / run / "pyramidfill" / "128.safetensors") for run in ("with", "without")
+        torch.load(tmp_path / run / "checkpoints" / f"pyramidfill-{level_px}.pt")["states"][learner]
+        for run in ("with", "without")
     )
     assert any((whole[name] != ablated[name]).any() for name in whole)
 
