@@ -22,7 +22,7 @@ from PIL import Image, ImageOps
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.drawn_marks import inked, lay, logo, written
-from benchmarks.load import running_server
+from benchmarks.servers import OUR_APP, running_server
 from inpaint import Photo, Remover, read_mask
 from inpaint.batch import Batch, Recipe
 from inpaint.batch.jobs import gather_photos
@@ -199,7 +199,7 @@ def main() -> None:
         if "command" in options.only:
             report("Command", in_command, warm)
         if "server" in options.only:
-            with running_server([]) as (address, _), sync_playwright() as playwright:
+            with running_server(OUR_APP) as (address, _), sync_playwright() as playwright:
                 report("HTTP", partial(over_http, address), columns)
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 report("Page", partial(in_page, browser, address), columns)

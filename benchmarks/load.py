@@ -6,13 +6,8 @@ It fails if anyone is lost or gets another's photo, or if memory goes too high o
 
 import argparse
 import json
-import socket
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -23,6 +18,7 @@ import httpx
 import numpy as np
 from PIL import Image, ImageOps
 
+from benchmarks.servers import running_server
 from inpaint.photo import PHOTO_SUFFIXES, Photo
 
 WIDTH, HEIGHT = 4032, 3024
@@ -113,30 +109,6 @@ def visit(address: str, visitor: Visitor) -> Waits:
     return waits
 
 
-@contextmanager
-def running_server(options: list[str]) -> Iterator[tuple[str, int]]:
-    """Its address and process id, once its models are loaded."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "inpaint", "serve", "--host", "127.0.0.1", "--port", str(port), *options]
-    address, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 600
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            while not is_ready(address):
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise SystemExit("The server did not get ready.")
-                time.sleep(0.5)
-            yield address, server.pid
-        finally:
-            server.terminate()
-
-
-def is_ready(address: str) -> bool:
-    with suppress(httpx.TransportError):
-        return httpx.get(f"{address}/eraser/health", trust_env=False).json()["ready"]
-    return False
-
-
 def memory_gb(pid: int, kind: str = "VmRSS") -> float:
     status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
     return int(status[kind].split()[0]) * 1024 / 1e9
@@ -159,7 +131,7 @@ def main() -> int:
         parser.error(f"give a folder with photos, and 1 to {2**BADGE_BITS - 1} visitors")
     first, *crowd = (make_visitor(n, sources[n % len(sources)]) for n in range(options.visitors + 1))
 
-    with running_server(server_options) as (address, pid):
+    with running_server(["-m", "inpaint", "serve", *server_options]) as (address, pid):
         visit(address, first)  # loads the segmenter
         alone = visit(address, first)
         before_gb, start = memory_gb(pid), time.perf_counter()

@@ -6,11 +6,7 @@ Each photo is scaled to 12 MP. Without masks, the hole is a standing person's si
 """
 
 import argparse
-import os
 import shutil
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,12 +18,12 @@ import cv2
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.servers import OUR_APP, is_listening, running_server
 from inpaint import Photo, Remover, read_mask
 from inpaint.batch.jobs import gather_photos
 from inpaint.batch.mask_sources import MaskFolder
 from inpaint.photo import save_mask
 
-OUR_APP = [str(Path(__file__).parent.parent / "app.py")]
 BARE_APP = ["-c", "import gradio as gr; gr.Interface(str, 'text', 'text').launch()"]
 PIXELS = 12_000_000
 CLICKS = [(0.5, 0.5), (0.4, 0.6), (0.6, 0.4), (0.45, 0.35)]  # as shares of the stage
@@ -55,28 +51,14 @@ ANSWERED = "!document.getElementById('object-options').hidden || document.queryS
 @contextmanager
 def launched(browser: Browser, app: list[str], control: str) -> Iterator[tuple[Page, float]]:
     """The page of a new server in a browser with an empty cache, and the seconds until `control` showed."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    variables = os.environ | {"GRADIO_SERVER_PORT": str(port), "GRADIO_ANALYTICS_ENABLED": "False"}
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.set_default_timeout(300_000)
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *app], env=variables, stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None and not is_listening(port):
-                time.sleep(0.02)
-            page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
+    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+        page.set_default_timeout(300_000)
+        start = time.perf_counter()
+        with running_server(app, is_listening) as (address, _):
+            page.goto(address, wait_until="commit")
             page.wait_for_function("(control) => document.querySelector(control)?.offsetWidth", arg=control)
             yield page, time.perf_counter() - start
-        finally:
             page.close()
-            server.terminate()
-
-
-def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def time_start(browser: Browser, repeats: int) -> None:

@@ -1,10 +1,13 @@
 """Masks are boolean H x W arrays, True = remove. Boxes and growth for them."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+
+_GROWTH_TILE_PX = 256
 
 
 class Box(NamedTuple):
@@ -68,8 +71,12 @@ def default_growth_px(shape: tuple[int, ...]) -> int:
 def grow_mask(mask: np.ndarray, growth_px: int) -> np.ndarray:
     """A new mask: every pixel within `growth_px` of `mask`."""
     grown = np.zeros(mask.shape, bool)
-    if mask.any():
-        near = Box.around(mask).padded(growth_px, mask.shape).slices
-        outside = (~mask[near]).view(np.uint8)
-        grown[near] = cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= growth_px
+    # Tile by tile, so that a wire or scattered dust costs its area and not its box.
+    side_px = max(_GROWTH_TILE_PX, 16 * growth_px)
+    for top, left in product(range(0, mask.shape[0], side_px), range(0, mask.shape[1], side_px)):
+        tile = mask[top : top + side_px, left : left + side_px]
+        if tile.any():
+            near = Box.around(tile).moved(left, top).padded(growth_px, mask.shape).slices
+            outside = (~mask[near]).view(np.uint8)
+            grown[near] |= cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= growth_px
     return grown

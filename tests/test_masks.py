@@ -10,8 +10,8 @@ from inpaint.masks import default_growth_px, grow_mask
 @given(st.integers(0, 10_000), st.integers(0, 30))
 def test_growth_takes_in_every_pixel_within_the_distance(seed, growth_px):
     rng = np.random.default_rng(seed)
-    mask = np.zeros((70, 90), bool)
-    mask[rng.integers(0, 70, 3), rng.integers(0, 90, 3)] = True
+    mask = np.zeros((300, 540), bool)  # several tiles
+    mask[rng.integers(0, 300, 30), rng.integers(0, 540, 30)] = True
     assert_array_equal(grow_mask(mask, growth_px), distance_transform_edt(~mask) <= growth_px)
 
 

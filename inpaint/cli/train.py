@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from inpaint.choices import HOLES, LEVELS_PX, PRESETS
+from inpaint.choices import HOLES, LEVELS_PX, PAPER_ABLATIONS, PRESETS
 from inpaint.cli.options import add_choice, add_device_option, add_engine_option, positive, whole_number
 from inpaint.errors import InpaintError
 
@@ -33,7 +33,7 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--start-from", type=Path, metavar="DIR", help="weights to fine-tune")
     parser.add_argument("--person-masks", type=Path, metavar="DIR", help="a set from `inpaint person-masks`")
     parser.add_argument("--holes", nargs="+", choices=HOLES, default=(), help="default: all that can be made")
-    parser.add_argument("--without", choices=("consistency", "refiner"), help="an ablation of PyramidFill")
+    parser.add_argument("--without", choices=PAPER_ABLATIONS, help="an ablation of PyramidFill")
     parser.add_argument("--workers", type=positive(int), metavar="N", help="threads that make examples")
     parser.add_argument("--seed", type=whole_number, default=0)
     add_device_option(parser)

@@ -22,26 +22,29 @@ class Effort:
     hold_px: float  # the Gaussian's sigma: what is coarser than this stays as the level below made it
     blend_px: float  # the sigma over which neighbouring patches mix
     doubts: bool = False  # lets go of the level below where the patches fit the rim well
+    wear: float = 0.0  # relative cost of each other patch that borrows from the same place
 
 
 # By level. The coarse ones blend widely and hold tight, to keep the layout true; the fine ones stay sharp.
 EFFORTS = [
     Effort(4, 6, 64, 1.5, 3.0, doubts=True),
-    Effort(3, 3, 64, 1.5, 3.0, doubts=True),
-    Effort(2, 2, 16, 2.5, 1.2, doubts=True),
+    Effort(4, 3, 64, 1.5, 3.0, doubts=True),
+    Effort(3, 2, 16, 2.5, 1.2, doubts=True),
     Effort(2, 2, 4, 3.0, 0.9),
     Effort(1, 1, 1, 2.5, 0.8),
 ]
-# Where most of the window is hole, the level below is a haze, and not worth holding to.
+# Where most of the window is hole, the level below is a haze, and the little that is left would repeat.
 MOSTLY_HOLE_EFFORTS = [
-    Effort(4, 6, 64, 4.0, 1.5),
-    Effort(3, 3, 64, 5.0, 1.2),
-    Effort(2, 2, 16, 5.0, 1.0),
+    Effort(4, 6, 64, 4.0, 1.5, wear=0.05),
+    Effort(4, 3, 64, 5.0, 1.2, wear=0.05),
+    Effort(3, 2, 16, 5.0, 1.0, wear=0.05),
     Effort(2, 2, 4, 4.0, 0.9),
     EFFORTS[-1],
 ]
 
-_NEARNESS = 10  # a patch from a window's width away costs this many times more
+_ENERGY_HOLD = 0.7  # how far texture energy stays as the level below made it
+_FACE_TOLL = 1000
+_NEARNESS = 13  # a patch from a window's width away costs this many times more
 
 
 @dataclass(frozen=True)
@@ -62,17 +65,24 @@ class Matches:
 
 
 def borrow_texture(
-    scale: Scale, rough: np.ndarray, below: Matches | None, level: int, rng: np.random.Generator
+    scale: Scale,
+    rough: np.ndarray,
+    below: Matches | None,
+    level: int,
+    faces: np.ndarray,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, Matches]:
-    """Repaints the hole of `rough`, a soft fill of the work box whose known pixels are true."""
+    """Repaints the hole of `rough`, a soft fill of the work box whose known pixels are true.
+
+    `faces` (bool) covers the window at any scale, and marks what must lend no patches.
+    """
     efforts = MOSTLY_HOLE_EFFORTS if 2 * np.count_nonzero(scale.unknown) > scale.unknown.size else EFFORTS
     effort, work = efforts[min(level, len(efforts) - 1) if below else 0], scale.work
     missing = cv2.boxFilter(
         scale.unknown.view(np.uint8), -1, (PATCH_PX, PATCH_PX), anchor=(0, 0), normalize=False
     )
     offsets = below.doubled(work) if below else _random_offsets(missing, work, rng)
-    guide = cv2.convertScaleAbs(scale.known, alpha=1 / 257)
-    guide = _fold_extra(guide)
+    guide = _fold_extra(cv2.convertScaleAbs(scale.known, alpha=1 / 257))
     hole = scale.hole[..., None]
 
     def repaint(blend_px: float) -> np.ndarray:
@@ -84,7 +94,7 @@ def borrow_texture(
             drift = restrain_to_patches(rough - voted, scale.hole, effort.hold_px)
         else:
             drift = cv2.GaussianBlur(rough - voted, (0, 0), effort.hold_px)
-        drift[..., ENERGY] = 0
+        drift[..., ENERGY] *= _ENERGY_HOLD
         voted += drift
         return voted
 
@@ -93,11 +103,37 @@ def borrow_texture(
         as_bytes = cv2.convertScaleAbs(np.maximum(estimate, -1), alpha=127.5, beta=127.5)
         np.copyto(guide[work.slices], _fold_extra(as_bytes), where=hole)
         nearness, seed = _NEARNESS / (BASE_PX << level), int(rng.integers(2**31))
-        search(guide, missing, work.top, work.left, offsets, effort.passes, effort.radius_px, nearness, seed)
+        toll = _toll(faces, offsets, missing, work, effort.wear)
+        search(
+            guide,
+            scale.unknown,
+            missing,
+            toll,
+            work.top,
+            work.left,
+            offsets,
+            effort.passes,
+            effort.radius_px,
+            nearness,
+            seed,
+        )
         estimate = repaint(effort.blend_px)
     # The patches also paint the known rim. What they get wrong there would be a step at the hole's edge.
     estimate += fade_inward(rough - estimate, scale.hole)
     return estimate, Matches(offsets, work)
+
+
+def _toll(faces: np.ndarray, offsets: np.ndarray, missing: np.ndarray, work: Box, wear: float) -> np.ndarray:
+    toll = 1 + _FACE_TOLL * faces.astype(np.float32)
+    if not wear:
+        return toll
+    starts, use = (
+        _starts(work),
+        np.zeros((len(missing) // STRIDE_PX, missing.shape[1] // STRIDE_PX), np.float32),
+    )
+    sources = (starts + offsets)[missing[starts[..., 0], starts[..., 1]] > 0] + PATCH_PX // 2
+    np.add.at(use, tuple((sources // STRIDE_PX).clip(0, np.subtract(use.shape, 1)).T), wear)
+    return cv2.resize(toll, use.shape[::-1]) * (1 + cv2.GaussianBlur(use, (0, 0), 1.5))
 
 
 def _fold_extra(guide: np.ndarray) -> np.ndarray:
@@ -110,7 +146,12 @@ def _fold_extra(guide: np.ndarray) -> np.ndarray:
 def _random_offsets(missing: np.ndarray, work: Box, rng: np.random.Generator) -> np.ndarray:
     whole = missing[: missing.shape[0] - PATCH_PX + 1, : missing.shape[1] - PATCH_PX + 1]
     sources = np.argwhere(whole <= max(whole.min(), PATCH_PX))
-    starts = np.mgrid[
+    starts = _starts(work)
+    return np.ascontiguousarray(rng.choice(sources, starts.shape[:2]) - starts, np.int32)
+
+
+def _starts(work: Box) -> np.ndarray:
+    """The top and left of each patch."""
+    return np.mgrid[
         work.top : work.bottom - PATCH_PX + 1 : STRIDE_PX, work.left : work.right - PATCH_PX + 1 : STRIDE_PX
     ].transpose(1, 2, 0)
-    return np.ascontiguousarray(rng.choice(sources, starts.shape[:2]) - starts, np.int32)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile, tee
 
 import numpy as np
@@ -22,13 +23,13 @@ def fill_photo(
 
     `unknown` is `hole` and whatever else must have no part in the fill.
     """
-    pixels, pending, unknown = photo.pixels, hole, unknown
+    pixels, pending = photo.pixels, hole
     regions = plan_regions(hole, unknown)
     for rank, region in enumerate(regions):
         scales = build_scales(*cut_canvas(region, pixels, photo.mode, unknown), region.halvings)
         # Seeded by position, so that a hole's fill stays the same when another is added far away.
         rng = np.random.default_rng([seed, *region.cells[0].hole.box])
-        fills = pyramid.climb(scales, rng, thin=region.is_thin)
+        fills = replace(pyramid, thin=region.is_thin).climb(scales, rng)
         if show and rank < OWN_REGIONS and not region.is_sheet:
             fills, watched = tee(fills)
             shown = takewhile(lambda fill: fill.level <= TOP_LEVEL, watched)
@@ -36,9 +37,12 @@ def fill_photo(
         fill = deque(fills, maxlen=1)[0]
         if rank == 0:  # copied only now, so that the first level shows sooner
             pixels = pixels.copy()
-            pending, unknown = (mask.copy() if regions[1:] else mask for mask in (pending, unknown))
         paste_fill(region, fill.values, fill.scale.work, pixels, photo.mode)
-        for cell in region.cells if regions[1:] else ():
+        if region is regions[-1]:
+            break
+        if rank == 0:
+            pending, unknown = pending.copy(), unknown.copy()
+        for cell in region.cells:
             for mask in (pending, unknown):
                 mask[cell.hole.box.slices] &= ~cell.hole.inside
     yield Level("full", "detail", 0, Box(0, 0, *photo.shape[::-1]), photo.with_pixels(pixels), hole)

@@ -22,9 +22,8 @@ class PaperPyramid(Pyramid):
         scale = scales[level]
         if below is None:
             return _white_holes(scale, level)
-        small, rough = enlarge(below, scale)
-        hole = scale.hole[..., None].astype(np.float32)
-        return Fill(level, scale, rough), {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
+        rough, inputs = enlarge(below, scale)
+        return Fill(level, scale, rough), inputs
 
     def _finish(self, guess: Fill, inputs: Inputs) -> Fill:
         if guess.level in self.generators:

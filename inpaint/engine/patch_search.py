@@ -12,15 +12,21 @@ PATCH_PX = 8
 STRIDE_PX = 2
 GUIDE_CHANNELS = 4
 
-_LOYALTY = 0.1  # relative cost of each neighbour that borrows from elsewhere
-_MISSING_COST = 500  # of each unknown pixel in a source: huge holes leave few that are wholly known
+_LOYALTY = 0.04  # relative cost of each neighbour that borrows from elsewhere
+_MISSING_COST = 200  # of each unknown pixel in a source: huge holes leave few that are wholly known
+_KNOWN_TRUST = 12  # a known pixel counts for this many guessed ones, so lines run on from the rim
 _ROW_VALUES = PATCH_PX * GUIDE_CHANNELS
 _NO_MATCH = 1e18
 
 
 @njit(cache=True, nogil=True)
-def patch_distance(flat_guide: np.ndarray, width: int, y: int, x: int, other_y: int, other_x: int) -> int:
-    """Summed squared difference of two patches of a flattened uint8 H x `width` x 4 guide."""
+def patch_distance(
+    flat_guide: np.ndarray, trust: np.ndarray, width: int, y: int, x: int, other_y: int, other_x: int
+) -> int:
+    """Summed squared difference of two patches of a flattened uint8 H x `width` x 4 guide.
+
+    `trust` (uint8) weighs each of a patch's values.
+    """
     # Unsigned indices and 32-bit sums let the loop compile to vector instructions.
     total = np.int32(0)
     for row in range(PATCH_PX):
@@ -29,14 +35,17 @@ def patch_distance(flat_guide: np.ndarray, width: int, y: int, x: int, other_y: 
         for index in range(_ROW_VALUES):
             step = np.uint64(index)
             difference = np.int32(np.int32(flat_guide[here + step]) - np.int32(flat_guide[there + step]))
-            total = np.int32(total + np.int32(difference * difference))
+            weighted = np.int16(np.int16(difference) * np.int16(trust[np.uint64(row * _ROW_VALUES) + step]))
+            total = np.int32(total + np.int32(np.int32(weighted) * difference))
     return int(total)
 
 
 @njit(cache=True, nogil=True)
 def search(
     guide: np.ndarray,
+    unknown: np.ndarray,
     missing: np.ndarray,
+    toll: np.ndarray,
     top: int,
     left: int,
     offsets: np.ndarray,
@@ -47,12 +56,15 @@ def search(
 ) -> None:
     """Improves `offsets` in place, for each patch that touches the hole.
 
-    `missing[y, x]` counts the unknown pixels of the patch that starts there. `nearness` is the relative
-    cost of one pixel of offset.
+    `missing[y, x]` counts the unknown pixels of the patch that starts there. `toll`, a coarser grid over
+    the same window, multiplies the cost of borrowing from each place. `nearness` is the relative cost of
+    one pixel of offset.
     """
     height, width = missing.shape
     flat = guide.reshape(-1)
     rows, columns = offsets.shape[:2]
+    shift = round(np.log2(height / len(toll)))
+    whole_trust, rim_trust = np.ones((2, PATCH_PX * _ROW_VALUES), np.uint8)
     np.random.seed(seed)  # numba's own generator, one per thread
     for turn in range(passes):
         for count in range(rows * columns):
@@ -60,6 +72,12 @@ def search(
             y, x = top + row * STRIDE_PX, left + column * STRIDE_PX
             if missing[y, x] == 0:
                 continue
+            trust = whole_trust
+            if missing[y, x] < PATCH_PX**2:
+                trust = rim_trust
+                for index in range(len(trust)):
+                    i, j = divmod(index // GUIDE_CHANNELS, PATCH_PX)
+                    trust[index] = 1 if unknown[y + i, x + j] else _KNOWN_TRUST
             neighbours = (
                 (max(row - 1, 0), column),
                 (row, max(column - 1, 0)),
@@ -90,9 +108,10 @@ def search(
                     strangers += (
                         offsets[at_row, at_column, 0] != down or offsets[at_row, at_column, 1] != right
                     )
-                cost = patch_distance(flat, width, y, x, y + down, x + right) + _ROW_VALUES * PATCH_PX
+                cost = patch_distance(flat, trust, width, y, x, y + down, x + right) + _ROW_VALUES * PATCH_PX
                 weighted = (cost + _MISSING_COST * lacking) * (1 + _LOYALTY * strangers)
                 weighted *= 1 + nearness * np.sqrt(down * down + right * right)
+                weighted *= toll[(y + down + PATCH_PX // 2) >> shift, (x + right + PATCH_PX // 2) >> shift]
                 if weighted < best:
                     best, best_down, best_right = weighted, down, right
             offsets[row, column, 0], offsets[row, column, 1] = best_down, best_right

@@ -25,7 +25,8 @@ MODEL = HubModel(
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 2 - 1
 _SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 2
 _VISIBLE = 60  # it was trained on 49 visible patches, and leaves a grey haze when shown many more
-_HIDING_SHARE = 0.02  # a patch with this much hole in it is hidden
+# A patch with this much hole in it is hidden: the first, or up to the second where too few would be left.
+_HIDING_SHARES = 0.02, 0.6
 _MARGIN = 0.15  # around the hole, as a share of its extent
 _LONGEST_ASPECT = 1.5
 
@@ -54,7 +55,7 @@ class Prior:
         backdrop = cv2.resize(smooth[crop.slices], unknown.shape[::-1])
         seen = np.where(unknown[..., None], backdrop, as_float(scales[level].known[fine][COLOUR]))
         share = cv2.resize(unknown.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA)
-        hidden = share >= _HIDING_SHARE
+        hidden = share >= np.sort(share, axis=None)[_VISIBLE - 1].clip(*_HIDING_SHARES)
         if not hidden.any() or np.count_nonzero(~hidden) < 4:
             return None
         painted = self._paint(cv2.resize(seen, (SIDE_PX, SIDE_PX)), hidden, rng)

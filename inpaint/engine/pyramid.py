@@ -1,7 +1,7 @@
 """The climb from the content level to the photo's own resolution."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import cv2
@@ -11,7 +11,9 @@ from torch import nn
 
 from inpaint.devices import fast_autocast
 from inpaint.engine.borrowing import Matches, borrow_texture
-from inpaint.engine.canvas import COLOUR
+from inpaint.engine.canvas import COLOUR, ENERGY
+from inpaint.engine.faces import find_faces
+from inpaint.engine.likeness import Likeness
 from inpaint.engine.membrane import stretch_membrane
 from inpaint.engine.prior import Guesser
 from inpaint.engine.restraint import restrain_to_membrane
@@ -29,6 +31,14 @@ _SURROUNDINGS = (15, 15)
 
 
 @dataclass(frozen=True)
+class Survey:
+    """What is found out about a window once, for all its levels."""
+
+    faces: np.ndarray
+    likeness: Likeness | None
+
+
+@dataclass(frozen=True)
 class Fill:
     """One scale's work box, filled."""
 
@@ -36,6 +46,7 @@ class Fill:
     scale: Scale
     values: np.ndarray  # canvas channels in [-1,1]
     matches: Matches | None = None
+    survey: Survey | None = None
 
     def inside(self, box: Box) -> np.ndarray:
         return self.values[box.moved(-self.scale.work.left, -self.scale.work.top).slices]
@@ -50,12 +61,13 @@ class Pyramid:
     generators: dict[int, nn.Module] = field(default_factory=dict)  # by level; 0 is the content level
     prior: Guesser | None = None
     borrows: bool = True
+    thin: bool = False  # for holes whose rims say it all: no prior, and no look at the rest of the window
 
-    def climb(self, scales: list[Scale], rng: np.random.Generator, thin: bool = False) -> Iterator[Fill]:
-        """Each scale's fill, coarsest first. `thin` holes do without the prior."""
-        fill, pyramid = None, replace(self, prior=None) if thin else self
+    def climb(self, scales: list[Scale], rng: np.random.Generator) -> Iterator[Fill]:
+        """Each scale's fill, coarsest first."""
+        fill = None
         for level in range(min(self.LEVELS.start, len(scales) - 1), len(scales)):
-            guess, inputs = pyramid.prepare(scales, level, fill, rng)
+            guess, inputs = self.prepare(scales, level, fill, rng)
             fill = self._finish(guess, inputs)
             yield fill
 
@@ -64,26 +76,26 @@ class Pyramid:
     ) -> tuple[Fill, Inputs]:
         """A level's first guess, and what its generator is given. Training calls this too."""
         scale = scales[level]
-        hole = scale.hole[..., None].astype(np.float32)
         if below is None:
+            hole = scale.hole[..., None].astype(np.float32)
             values = stretch_membrane(scale.context(), scale.hole)
             smooth = values[COLOUR].copy()
-            prior = self.prior.guess(scales, smooth, rng) if self.prior else None
+            prior = self.prior.guess(scales, smooth, rng) if self.prior and not self.thin else None
             prior = smooth if prior is None else prior
             return Fill(level, scale, values), {"image": smooth, "hole": hole} | _with_surroundings(prior)
-        small, rough = enlarge(below, scale)
-        values, matches = rough, None
-        if self.borrows:
-            # The first level is searched only now, so that it shows sooner.
-            matches = below.matches or borrow_texture(below.scale, below.values, None, below.level, rng)[1]
-            values, matches = borrow_texture(scale, rough, matches, level, rng)
-        inputs = {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
+        if self.borrows and not below.survey:  # only now, so that the first level shows sooner
+            below = _survey(below, scales, self.thin, rng)
+        rough, inputs = enlarge(below, scale)
+        values, matches, survey = rough, None, below.survey
+        if survey:
+            values, matches = borrow_texture(scale, rough, below.matches, level, survey.faces, rng)
+            if survey.likeness and level < TOP_LEVEL:
+                survey.likeness.restore_contrast(values, scale)
         if level in self.LEVELS:
             depth_px = cv2.distanceTransform(scale.hole.view(np.uint8), cv2.DIST_L2, 3)[..., None]
-            inputs |= _with_surroundings(values[COLOUR]) | {
-                "reach": hole * (1 - depth_px / _REACH_PX).clip(0)
-            }
-        return Fill(level, scale, values, matches), inputs
+            inputs["reach"] = inputs["hole"] * (1 - depth_px / _REACH_PX).clip(0)
+            inputs |= _with_surroundings(values[COLOUR])
+        return Fill(level, scale, values, matches, survey), inputs
 
     def _finish(self, guess: Fill, inputs: Inputs) -> Fill:
         values, generator = guess.values, self.generators.get(guess.level)
@@ -96,12 +108,26 @@ class Pyramid:
         return guess
 
 
-def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
-    """The part of `below` under the work box; and that doubled, with the known pixels put back."""
+def _survey(first: Fill, scales: list[Scale], thin: bool, rng: np.random.Generator) -> Fill:
+    """The first level, with all that borrowing starts from."""
+    values, hole = first.values.copy(), first.scale.hole
+    survey = Survey(np.zeros_like(scales[0].unknown), None)
+    if not thin:
+        survey = Survey(find_faces(scales), likeness := Likeness.of(values, hole))
+        energy = likeness.expected(values[..., ENERGY], 1 - hole.astype(np.float32))
+        values[hole, ENERGY] = cv2.resize(energy, hole.shape[::-1])[hole]
+    matches = borrow_texture(first.scale, values, None, first.level, survey.faces, rng)[1]
+    return Fill(first.level, first.scale, values, matches, survey)
+
+
+def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, Inputs]:
+    """`below` doubled inside the hole, with the known pixels around it; and a texture generator's inputs."""
     small = below.inside(Box(*(edge // 2 for edge in scale.work)))
     rough = scale.context()
     doubled = cv2.resize(small, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
-    return small, cv2.copyTo(doubled, scale.hole.view(np.uint8), rough)
+    cv2.copyTo(doubled, scale.hole.view(np.uint8), rough)
+    hole = scale.hole[..., None].astype(np.float32)
+    return rough, {"below": small[COLOUR], "rough": rough[COLOUR], "hole": hole}
 
 
 def _with_surroundings(guess: np.ndarray) -> Inputs:

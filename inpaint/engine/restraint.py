@@ -17,7 +17,7 @@ def restrain_to_membrane(guess: np.ndarray, smooth: np.ndarray, hole: np.ndarray
     ring = _ring(hole, 3)
     missed = _local_power(stretch_membrane(smooth, hole | ring) - smooth, ring)
     stray = (guess - smooth) * hole[..., None]
-    return smooth + _restrained(stray, 2.0**2 * stretch_membrane(missed, hole), hole)
+    return smooth + _restrained(stray, 4.0**2 * stretch_membrane(missed, hole), hole)
 
 
 def restrain_to_patches(drift: np.ndarray, hole: np.ndarray, sigma_px: float) -> np.ndarray:
@@ -25,7 +25,7 @@ def restrain_to_patches(drift: np.ndarray, hole: np.ndarray, sigma_px: float) ->
     ring = _ring(hole, 2)
     missed = _local_mean(drift, ring, sigma_px)
     missed[..., ENERGY] = _local_power(missed, ring)[..., 0]  # a free ride on the one membrane
-    missed = stretch_membrane(missed, hole)
+    missed = stretch_membrane(missed, hole, sweeps=8)  # it is blurred already
     stray = cv2.GaussianBlur(drift, (0, 0), sigma_px) - missed
     return missed + _restrained(stray, 2.5**2 * missed[..., ENERGY, None], hole)
 

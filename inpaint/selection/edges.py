@@ -29,7 +29,9 @@ def edge_field(rgb: np.ndarray, blur_px: float = 0.7) -> np.ndarray:
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return (first * second) @ np.ones(first.shape[-1], np.float32)
+    products = first * second
+    rows = products.reshape(-1, products.shape[-1])  # one long matrix is quicker than a stack of short ones
+    return (rows @ np.ones(rows.shape[1], np.float32)).reshape(products.shape[:-1])
 
 
 @dataclass(frozen=True)

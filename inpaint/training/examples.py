@@ -52,7 +52,7 @@ class Examples:
                 break
         else:
             raise PhotosTooSmall(f"The photos are too small to train the {64 << self.level} px level.")
-        scales, pyramid = case.scales(), replace(self.pyramid, prior=None if case.region.is_thin else prior)
+        scales, pyramid = case.scales(), replace(self.pyramid, prior=prior, thin=case.region.is_thin)
         below = [None, *islice(pyramid.climb(scales, rng), self.level - pyramid.LEVELS.start)][-1]
         guess, inputs = pyramid.prepare(scales, self.level, below, rng)
         example = inputs | {"truth": case.truth(self.level)[guess.scale.work.slices]}

@@ -91,7 +91,7 @@ def _guided_texture(level: int, crop_px: int, time_share: float, weights: LossWe
     return replace(stage, losses=losses, fresh_per_step=0.7, adversarial=adversarial)
 
 
-_LOOKS = LossWeights(log_error=0.1, lpips=1, contrast=0.1, anchor=0.015)
+_LOOKS = LossWeights(log_error=0.2, lpips=1, contrast=0.3, anchor=0.02)
 _SLIM_PYRAMID = (
     replace(
         _slimmed(_PAPER_PYRAMIDFILL[0], replace(_SLIM_CONTENT, guided=True), 40, 10),

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -21,20 +22,26 @@ def missing_counts(unknown):
 
 
 @given(SEEDS)
-def test_patch_distance_is_the_summed_squared_difference(seed):
+def test_patch_distance_is_the_weighted_squared_difference(seed):
     rng = np.random.default_rng(seed)
     guide = rng.integers(0, 256, (30, 41, 4), np.uint8)
     y, x, other_y, other_x = rng.integers(0, 23, 4).tolist()
     a, b = guide[y : y + 8, x : x + 8].astype(int), guide[other_y : other_y + 8, other_x : other_x + 8]
-    assert patch_distance(guide.ravel(), 41, y, x, other_y, other_x) == np.square(a - b).sum()
+    trust = rng.integers(1, 13, 256, np.uint8)
+    assert (
+        patch_distance(guide.ravel(), trust, 41, y, x, other_y, other_x) == np.square(a - b).ravel() @ trust
+    )
 
 
-def test_the_search_finds_a_repeated_piece():
+@pytest.mark.parametrize(("dear", "found"), [(np.s_[:, :8], [28, 28]), (np.s_[:, 8:], [28, -4])])
+def test_the_search_finds_a_repeated_piece_where_the_toll_is_low(dear, found):
     guide = cv2.blur(np.random.default_rng(0).integers(0, 256, (64, 64, 4), np.uint8), (3, 3))
-    guide[8:32, 8:32] = guide[36:60, 30:54]
+    guide[8:32, 8:32] = guide[36:60, 4:28] = guide[36:60, 36:60]
+    unknown, toll = rectangle((64, 64), 8, 8, 32, 32), np.ones((16, 16), np.float32)
+    toll[dear] = 10
     offsets = np.full((9, 9, 2), 20, np.int32)
-    search(guide, missing_counts(rectangle((64, 64), 8, 8, 32, 32)), 8, 8, offsets, 8, 64, 0.0, 0)
-    assert (offsets == [28, 22]).all()
+    search(guide, unknown, missing_counts(unknown), toll, 8, 8, offsets, 40, 64, 0.0, 0)
+    assert (offsets == found).all()
 
 
 @given(SEEDS)

@@ -56,9 +56,14 @@ class Matting:
         grey = max((_grey(level) for level in (0, 128, 255)), key=self._explained)
         for _ in range(20):
             grey = self._fit_grey(self._fade_toward(grey)[0])
-        is_one_grey = self._is_all(grey)
-        for _ in range(ROUNDS):
-            clearness, ink = self._solve_for(grey) if is_one_grey else self._solve_freely()
+        density = self._integrate_fade(*self._fade_toward(grey))
+        is_one_grey = self._is_all(grey, density)
+        for turn in range(ROUNDS):
+            if is_one_grey:
+                clearness = _clearness(self._integrate_fade(*self._fade_toward(grey)) if turn else density)
+                ink = (1 - clearness)[:, None] * grey
+            else:
+                clearness, ink = self._solve_freely()
             fade = self._fade_of(clearness)
             self._reweigh_by(
                 self._lattice.differences @ ink + fade[:, None] * (self._lattice.middles @ ink), fade
@@ -103,16 +108,12 @@ class Matting:
         fade, weight = self._fade_toward(colour)
         return float(weight @ fade**2)
 
-    def _is_all(self, colour: np.ndarray) -> bool:
+    def _is_all(self, colour: np.ndarray, density: np.ndarray) -> bool:
         """Whether `colour` does as well as any mixture. A dark outline on white shows as negative opacity."""
         free = self._weight @ dot(self._step, self._step) + (self._covariance**2 / self._variance).sum()
-        least, most = np.quantile(self._integrate_fade(*self._fade_toward(colour)), [0.02, 0.98])
+        least, most = np.quantile(density, [0.02, 0.98])
         shortfall = free - self._explained(colour)
         return bool(least > -0.04 - 0.1 * most and shortfall < 4 * len(self._step) + 0.01 * free)
-
-    def _solve_for(self, colour: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        clearness = _clearness(self._integrate_fade(*self._fade_toward(colour)))
-        return clearness, (1 - clearness)[:, None] * colour
 
     def _solve_freely(self) -> tuple[np.ndarray, np.ndarray]:
         clearness = _clearness(
