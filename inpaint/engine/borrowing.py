@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inpaint.engine.canvas import ENERGY, EXTRA
+from inpaint.engine.echoes import NO_ECHOES, find_echoes
 from inpaint.engine.membrane import fade_inward
 from inpaint.engine.patch_search import GUIDE_CHANNELS, PATCH_PX, STRIDE_PX, search, vote
 from inpaint.engine.regions import BASE_PX
@@ -44,6 +45,7 @@ MOSTLY_HOLE_EFFORTS = [
 
 _ENERGY_HOLD = 0.7  # how far texture energy stays as the level below made it
 _FACE_TOLL = 1000
+_ECHO_LEVELS = 1, 2  # coarser, echoes are chance; finer, patches only shift a little
 _NEARNESS = 13  # a patch from a window's width away costs this many times more
 
 
@@ -69,12 +71,13 @@ def borrow_texture(
     rough: np.ndarray,
     below: Matches | None,
     level: int,
-    faces: np.ndarray,
+    faces: np.ndarray | None,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, Matches]:
     """Repaints the hole of `rough`, a soft fill of the work box whose known pixels are true.
 
-    `faces` (bool) covers the window at any scale, and marks what must lend no patches.
+    `faces` (bool) covers the window at any scale, and marks what must lend no patches. It is None
+    for thin holes, which need no look at the rest of the window.
     """
     efforts = MOSTLY_HOLE_EFFORTS if 2 * np.count_nonzero(scale.unknown) > scale.unknown.size else EFFORTS
     effort, work = efforts[min(level, len(efforts) - 1) if below else 0], scale.work
@@ -83,6 +86,7 @@ def borrow_texture(
     )
     offsets = below.doubled(work) if below else _random_offsets(missing, work, rng)
     guide = _fold_extra(cv2.convertScaleAbs(scale.known, alpha=1 / 257))
+    echoes = find_echoes(scale) if faces is not None and below and level in _ECHO_LEVELS else NO_ECHOES
     hole = scale.hole[..., None]
 
     def repaint(blend_px: float) -> np.ndarray:
@@ -102,28 +106,20 @@ def borrow_texture(
     for _ in range(effort.rounds):
         as_bytes = cv2.convertScaleAbs(np.maximum(estimate, -1), alpha=127.5, beta=127.5)
         np.copyto(guide[work.slices], _fold_extra(as_bytes), where=hole)
-        nearness, seed = _NEARNESS / (BASE_PX << level), int(rng.integers(2**31))
-        toll = _toll(faces, offsets, missing, work, effort.wear)
-        search(
-            guide,
-            scale.unknown,
-            missing,
-            toll,
-            work.top,
-            work.left,
-            offsets,
-            effort.passes,
-            effort.radius_px,
-            nearness,
-            seed,
-        )
+        prices = _toll(faces, offsets, missing, work, effort.wear), *echoes
+        pace = effort.passes, effort.radius_px, _NEARNESS / (BASE_PX << level), int(rng.integers(2**31))
+        search(guide, scale.unknown, missing, *prices, work.top, work.left, offsets, *pace)
         estimate = repaint(effort.blend_px)
     # The patches also paint the known rim. What they get wrong there would be a step at the hole's edge.
     estimate += fade_inward(rough - estimate, scale.hole)
     return estimate, Matches(offsets, work)
 
 
-def _toll(faces: np.ndarray, offsets: np.ndarray, missing: np.ndarray, work: Box, wear: float) -> np.ndarray:
+def _toll(
+    faces: np.ndarray | None, offsets: np.ndarray, missing: np.ndarray, work: Box, wear: float
+) -> np.ndarray:
+    if faces is None:
+        return np.ones((1, 1), np.float32)
     toll = 1 + _FACE_TOLL * faces.astype(np.float32)
     if not wear:
         return toll

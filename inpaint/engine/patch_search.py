@@ -46,6 +46,8 @@ def search(
     unknown: np.ndarray,
     missing: np.ndarray,
     toll: np.ndarray,
+    echo_cost: np.ndarray,
+    echoes: np.ndarray,
     top: int,
     left: int,
     offsets: np.ndarray,
@@ -58,12 +60,12 @@ def search(
 
     `missing[y, x]` counts the unknown pixels of the patch that starts there. `toll`, a coarser grid over
     the same window, multiplies the cost of borrowing from each place. `nearness` is the relative cost of
-    one pixel of offset.
+    one pixel of offset. `echo_cost` and `echoes` are an `Echoes`.
     """
     height, width = missing.shape
     flat = guide.reshape(-1)
     rows, columns = offsets.shape[:2]
-    shift = round(np.log2(height / len(toll)))
+    shift = int(np.ceil(np.log2(max(height / toll.shape[0], width / toll.shape[1]))))
     whole_trust, rim_trust = np.ones((2, PATCH_PX * _ROW_VALUES), np.uint8)
     np.random.seed(seed)  # numba's own generator, one per thread
     for turn in range(passes):
@@ -92,6 +94,9 @@ def search(
                 elif attempt < 4:
                     at_row, at_column = neighbours[attempt]
                     down, right = offsets[at_row, at_column, 0], offsets[at_row, at_column, 1]
+                elif attempt < 6 and len(echoes):
+                    echo = int(np.random.random() * len(echoes))
+                    down, right = echoes[echo, 0], echoes[echo, 1]
                 else:
                     reach //= 2
                     down = best_down + int(np.random.random() * (2 * reach + 1)) - reach
@@ -112,6 +117,8 @@ def search(
                 weighted = (cost + _MISSING_COST * lacking) * (1 + _LOYALTY * strangers)
                 weighted *= 1 + nearness * np.sqrt(down * down + right * right)
                 weighted *= toll[(y + down + PATCH_PX // 2) >> shift, (x + right + PATCH_PX // 2) >> shift]
+                if len(echoes):
+                    weighted *= echo_cost[down, right]
                 if weighted < best:
                     best, best_down, best_right = weighted, down, right
             offsets[row, column, 0], offsets[row, column, 1] = best_down, best_right

@@ -31,14 +31,6 @@ _SURROUNDINGS = (15, 15)
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What is found out about a window once, for all its levels."""
-
-    faces: np.ndarray
-    likeness: Likeness | None
-
-
-@dataclass(frozen=True)
 class Fill:
     """One scale's work box, filled."""
 
@@ -46,7 +38,9 @@ class Fill:
     scale: Scale
     values: np.ndarray  # canvas channels in [-1,1]
     matches: Matches | None = None
-    survey: Survey | None = None
+    # Found once, at the first level, and handed up. Thin holes have neither.
+    faces: np.ndarray | None = None
+    likeness: Likeness | None = None
 
     def inside(self, box: Box) -> np.ndarray:
         return self.values[box.moved(-self.scale.work.left, -self.scale.work.top).slices]
@@ -83,19 +77,19 @@ class Pyramid:
             prior = self.prior.guess(scales, smooth, rng) if self.prior and not self.thin else None
             prior = smooth if prior is None else prior
             return Fill(level, scale, values), {"image": smooth, "hole": hole} | _with_surroundings(prior)
-        if self.borrows and not below.survey:  # only now, so that the first level shows sooner
-            below = _survey(below, scales, self.thin, rng)
+        if self.borrows and not below.matches:  # only now, so that the first level shows sooner
+            below = _surveyed(below, scales, self.thin, rng)
         rough, inputs = enlarge(below, scale)
-        values, matches, survey = rough, None, below.survey
-        if survey:
-            values, matches = borrow_texture(scale, rough, below.matches, level, survey.faces, rng)
-            if survey.likeness and level < TOP_LEVEL:
-                survey.likeness.restore_contrast(values, scale)
+        values, matches = rough, None
+        if self.borrows:
+            values, matches = borrow_texture(scale, rough, below.matches, level, below.faces, rng)
+        if below.likeness and level < TOP_LEVEL:
+            below.likeness.restore_contrast(values, scale)
         if level in self.LEVELS:
             depth_px = cv2.distanceTransform(scale.hole.view(np.uint8), cv2.DIST_L2, 3)[..., None]
             inputs["reach"] = inputs["hole"] * (1 - depth_px / _REACH_PX).clip(0)
             inputs |= _with_surroundings(values[COLOUR])
-        return Fill(level, scale, values, matches, survey), inputs
+        return Fill(level, scale, values, matches, below.faces, below.likeness), inputs
 
     def _finish(self, guess: Fill, inputs: Inputs) -> Fill:
         values, generator = guess.values, self.generators.get(guess.level)
@@ -108,16 +102,16 @@ class Pyramid:
         return guess
 
 
-def _survey(first: Fill, scales: list[Scale], thin: bool, rng: np.random.Generator) -> Fill:
+def _surveyed(first: Fill, scales: list[Scale], thin: bool, rng: np.random.Generator) -> Fill:
     """The first level, with all that borrowing starts from."""
     values, hole = first.values.copy(), first.scale.hole
-    survey = Survey(np.zeros_like(scales[0].unknown), None)
+    faces = likeness = None
     if not thin:
-        survey = Survey(find_faces(scales), likeness := Likeness.of(values, hole))
+        faces, likeness = find_faces(scales), Likeness.of(values, hole)
         energy = likeness.expected(values[..., ENERGY], 1 - hole.astype(np.float32))
         values[hole, ENERGY] = cv2.resize(energy, hole.shape[::-1])[hole]
-    matches = borrow_texture(first.scale, values, None, first.level, survey.faces, rng)[1]
-    return Fill(first.level, first.scale, values, matches, survey)
+    matches = borrow_texture(first.scale, values, None, first.level, faces, rng)[1]
+    return Fill(first.level, first.scale, values, matches, faces, likeness)
 
 
 def enlarge(below: Fill, scale: Scale) -> tuple[np.ndarray, Inputs]:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from inpaint.engine.canvas import COLOUR, as_float
+from inpaint.engine.echoes import NO_ECHOES
 from inpaint.engine.membrane import stretch_membrane
 from inpaint.engine.patch_search import patch_distance, search, vote
 from inpaint.engine.scales import build_scales
@@ -40,7 +41,7 @@ def test_the_search_finds_a_repeated_piece_where_the_toll_is_low(dear, found):
     unknown, toll = rectangle((64, 64), 8, 8, 32, 32), np.ones((16, 16), np.float32)
     toll[dear] = 10
     offsets = np.full((9, 9, 2), 20, np.int32)
-    search(guide, unknown, missing_counts(unknown), toll, 8, 8, offsets, 40, 64, 0.0, 0)
+    search(guide, unknown, missing_counts(unknown), toll, *NO_ECHOES, 8, 8, offsets, 40, 64, 0.0, 0)
     assert (offsets == found).all()
 
 

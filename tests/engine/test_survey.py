@@ -1,17 +1,18 @@
-"""What the engine finds out about a window before it borrows: faces, and how rough the hole should be."""
+"""What the engine finds out about a window before it borrows: faces, echoes, and the roughness to expect."""
 
-import cv2
 import numpy as np
 import pytest
 from skimage import data
 
 from inpaint.engine.canvas import as_float, cut_canvas
+from inpaint.engine.echoes import find_echoes
 from inpaint.engine.faces import find_faces
 from inpaint.engine.likeness import Likeness
+from inpaint.engine.pyramid import Pyramid
 from inpaint.engine.regions import Cell, Region
 from inpaint.engine.scales import build_scales
 from inpaint.masks import Box, Cutout
-from tests.engine.scenes import detail, erase, gravel, rectangle
+from tests.engine.scenes import detail, gravel, rectangle
 
 NOSE = 122 // 8, 224 // 8  # the astronaut's, at the coarsest scale
 
@@ -36,11 +37,27 @@ def test_a_face_that_is_being_retouched_keeps_lending_its_skin():
     assert not find_faces(scales_of(pixels, rectangle(pixels.shape, 244, 124, 252, 132)))[NOSE]
 
 
-def test_a_wall_of_faces_does_not_go_on_through_the_hole(fast):
-    face = cv2.resize(data.astronaut()[60:180, 175:275], (60, 72), interpolation=cv2.INTER_AREA)
-    pixels = np.tile(face, (5, 7, 1))
-    fill = erase(fast, pixels, rectangle(pixels.shape, 178, 144, 242, 216))[144:216, 178:242]
-    assert cv2.matchTemplate(fill, face[18:58, 10:50], cv2.TM_CCOEFF_NORMED).max() < 0.6
+def test_no_patch_comes_from_a_face(monkeypatch):
+    pixels = data.astronaut()
+    scales = scales_of(pixels, rectangle(pixels.shape, 262, 70, 340, 190))  # it cuts the cheek
+
+    def patches_from_the_face():
+        *_, fill = Pyramid().climb(scales, np.random.default_rng(0))
+        work, offsets = fill.scale.work, fill.matches.offsets
+        centres = 2 * np.indices(offsets.shape[:2]).transpose(1, 2, 0) + (work.top + 4, work.left + 4)
+        y, x = (centres + offsets)[fill.scale.unknown[centres[..., 0], centres[..., 1]]].T
+        return np.count_nonzero((y > 90) & (y < 155) & (x > 190) & (x < 255))
+
+    assert patches_from_the_face() == 0
+    monkeypatch.setattr("inpaint.engine.pyramid.find_faces", lambda scales: np.zeros((64, 64), bool))
+    assert patches_from_the_face() > 20
+
+
+def test_the_best_echoes_are_the_steps_of_a_pattern():
+    pixels = np.tile(gravel(72, 104), (8, 5, 1))[:512, :512].copy()
+    echoes = find_echoes(scales_of(pixels, rectangle(pixels.shape, 220, 200, 300, 320))[2])
+    assert (echoes.best[:4] % (36, 52) == 0).all()
+    assert echoes.cost[0, -52] < 0.3 < 0.7 < echoes.cost[0, -40]
 
 
 def test_roughness_is_expected_from_what_looks_alike_not_from_what_is_nearest():
