@@ -29,7 +29,7 @@ class Effort:
 # By level. The coarse ones blend widely and hold tight, to keep the layout true; the fine ones stay sharp.
 EFFORTS = [
     Effort(4, 6, 64, 1.5, 3.0, doubts=True),
-    Effort(4, 3, 64, 1.5, 3.0, doubts=True),
+    Effort(4, 3, 64, 1.2, 3.0, doubts=True),
     Effort(3, 2, 16, 2.5, 1.2, doubts=True),
     Effort(2, 2, 4, 3.0, 0.9),
     Effort(1, 1, 1, 2.5, 0.8),
@@ -118,15 +118,13 @@ def borrow_texture(
 def _toll(
     faces: np.ndarray | None, offsets: np.ndarray, missing: np.ndarray, work: Box, wear: float
 ) -> np.ndarray:
+    """How much more it costs to borrow from each place: from a face, or from where many others do."""
     if faces is None:
         return np.ones((1, 1), np.float32)
     toll = 1 + _FACE_TOLL * faces.astype(np.float32)
     if not wear:
         return toll
-    starts, use = (
-        _starts(work),
-        np.zeros((len(missing) // STRIDE_PX, missing.shape[1] // STRIDE_PX), np.float32),
-    )
+    starts, use = _starts(work), np.zeros(np.floor_divide(missing.shape, STRIDE_PX), np.float32)
     sources = (starts + offsets)[missing[starts[..., 0], starts[..., 1]] > 0] + PATCH_PX // 2
     np.add.at(use, tuple((sources // STRIDE_PX).clip(0, np.subtract(use.shape, 1)).T), wear)
     return cv2.resize(toll, use.shape[::-1]) * (1 + cv2.GaussianBlur(use, (0, 0), 1.5))

@@ -14,7 +14,6 @@ from inpaint.engine.scales import Scale
 _RIM_SHARE = 0.08  # of the window's side
 _SHADING_SHARE = 0.025  # what is coarser than this is lighting, not structure
 _LEAST_OVERLAP = 0.3  # of the rim's own energy: a few pixels that agree by chance are no echo
-_STRENGTH = 1.5
 _SUGGESTIONS = 32
 
 
@@ -46,4 +45,4 @@ def find_echoes(scale: Scale) -> Echoes:
         np.unravel_index(np.argsort(-peaks, axis=None, kind="stable")[:_SUGGESTIONS], shape)
     )
     half = np.floor_divide(shape, 2)
-    return Echoes((1 - agreement) ** np.float32(_STRENGTH), ((best + half) % shape - half).astype(np.int32))
+    return Echoes(1 - agreement, ((best + half) % shape - half).astype(np.int32))

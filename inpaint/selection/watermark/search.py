@@ -23,6 +23,7 @@ LEAST_PHOTOS = 3
 MOST_PHOTOS = 20  # more add time, and little else
 DISCOVERY_PHOTOS = 12
 MOST_CROP_PIXELS = 60_000_000  # in all crops together; a larger mark is estimated at a smaller size
+SPECK_AREA_PX = 250
 SAME_SCENE = 0.7  # the correlation of two tiny copies
 NO_MARK = (
     "These photos have no common mark, so nothing was changed. "
@@ -176,5 +177,13 @@ def _hulls(field: np.ndarray) -> np.ndarray:
 def _outline(consensus: Consensus, region: np.ndarray) -> np.ndarray:
     """A band along the mark's edges. A faint mark gets a lower bar, since a gap lets its inside leak out."""
     agreement = consensus.agreement(1)
-    bar = np.clip(0.1 * np.quantile(agreement[region], 0.98), 0.03, 0.06)
-    return grow_mask((agreement > bar) & (consensus.evidence(1) > 6 * bar), 2)
+    strong = np.quantile(agreement[region], 0.98)
+    bar = np.clip(0.1 * strong, 0.03, 0.06)
+    # Few photos agree by chance all over, in specks that would be most of the work.
+    _, pieces, sizes, _ = cv2.connectedComponentsWithStats(
+        ((agreement > bar) & (consensus.evidence(1) > 6 * bar)).view(np.uint8)
+    )
+    is_edge = sizes[:, cv2.CC_STAT_AREA] > SPECK_AREA_PX
+    is_edge[pieces[agreement > 0.8 * strong]] = True
+    is_edge[0] = False
+    return grow_mask(is_edge[pieces], 2)
