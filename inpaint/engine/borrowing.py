@@ -29,9 +29,9 @@ class Effort:
 # By level. The coarse ones blend widely and hold tight, to keep the layout true; the fine ones stay sharp.
 EFFORTS = [
     Effort(4, 6, 64, 1.5, 3.0, doubts=True),
-    Effort(4, 3, 64, 1.2, 3.0, doubts=True),
+    Effort(4, 3, 64, 1.5, 3.0, doubts=True),
     Effort(3, 2, 16, 2.5, 1.2, doubts=True),
-    Effort(2, 2, 4, 3.0, 0.9),
+    Effort(2, 2, 4, 2.0, 0.9),
     Effort(1, 1, 1, 2.5, 0.8),
 ]
 # Where most of the window is hole, the level below is a haze, and the little that is left would repeat.
@@ -106,9 +106,22 @@ def borrow_texture(
     for _ in range(effort.rounds):
         as_bytes = cv2.convertScaleAbs(np.maximum(estimate, -1), alpha=127.5, beta=127.5)
         np.copyto(guide[work.slices], _fold_extra(as_bytes), where=hole)
-        prices = _toll(faces, offsets, missing, work, effort.wear), *echoes
-        pace = effort.passes, effort.radius_px, _NEARNESS / (BASE_PX << level), int(rng.integers(2**31))
-        search(guide, scale.unknown, missing, *prices, work.top, work.left, offsets, *pace)
+        toll, nearness = _toll(faces, offsets, missing, work, effort.wear), _NEARNESS / (BASE_PX << level)
+        search(
+            guide,
+            scale.unknown,
+            missing,
+            toll,
+            echoes.cost,
+            echoes.best,
+            work.top,
+            work.left,
+            offsets,
+            effort.passes,
+            effort.radius_px,
+            nearness,
+            int(rng.integers(2**31)),
+        )
         estimate = repaint(effort.blend_px)
     # The patches also paint the known rim. What they get wrong there would be a step at the hole's edge.
     estimate += fade_inward(rough - estimate, scale.hole)

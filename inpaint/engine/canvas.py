@@ -77,9 +77,8 @@ def to_photo_pixels(fill: np.ndarray, mode: str, dtype: np.dtype) -> np.ndarray:
 def _to_canvas(pixels: np.ndarray, mode: str) -> np.ndarray:
     stretch = np.uint16(WHITE // np.iinfo(pixels.dtype).max)
     if mode == "RGB":
-        canvas = np.multiply(cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA), stretch, dtype=np.uint16)
-        canvas[..., ENERGY] = 0
-        return canvas
+        row = np.tile(np.array([stretch, stretch, stretch, 0], np.uint16), (pixels.shape[1], 1))
+        return cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA) * row  # a whole row, or NumPy takes four at a time
     values = np.multiply(pixels, stretch, dtype=np.uint16)
     canvas = np.zeros((*pixels.shape[:2], 4 if mode == "L" else 5), np.uint16)
     if mode == "CMYK":

@@ -27,7 +27,7 @@ def find_faces(scales: list[Scale]) -> np.ndarray:
     """Bool, the size of the coarsest scale. A face that is itself being retouched is left out."""
     scale = scales[min(_FINEST_LEVEL, len(scales) - 1)]
     picture, faces = cv2.convertScaleAbs(scale.known, alpha=1 / 257), np.zeros(scale.unknown.shape, np.uint8)
-    hole_area = np.count_nonzero(scale.unknown[scale.target.slices])
+    hole_area = int(np.count_nonzero(scale.unknown[scale.target.slices]))
     while min(picture.shape[:2]) > _FACE_PX:
         shrink = len(faces) / len(picture)
         near = Box(*(round(edge / shrink) for edge in scale.target))

@@ -16,7 +16,7 @@ _ALIKE = 0.1  # colours this far apart count a quarter
 _ROWS_APART = 1.5  # a photo changes faster from top to bottom than from side to side
 _DETAIL_SIGMA_PX = 1.5
 _FLAT = 0.002
-_RESTORED_SHARE = 0.7  # of the gap in contrast: the rest may be real
+_RESTORED_SHARE = 0.85  # of the gap in contrast: the rest may be real
 _GAINS = 0.8, 1.5
 
 

@@ -66,7 +66,7 @@ def search(
     flat = guide.reshape(-1)
     rows, columns = offsets.shape[:2]
     shift = int(np.ceil(np.log2(max(height / toll.shape[0], width / toll.shape[1]))))
-    whole_trust, rim_trust = np.ones((2, PATCH_PX * _ROW_VALUES), np.uint8)
+    trust = np.empty(PATCH_PX * _ROW_VALUES, np.uint8)
     np.random.seed(seed)  # numba's own generator, one per thread
     for turn in range(passes):
         for count in range(rows * columns):
@@ -74,12 +74,14 @@ def search(
             y, x = top + row * STRIDE_PX, left + column * STRIDE_PX
             if missing[y, x] == 0:
                 continue
-            trust = whole_trust
-            if missing[y, x] < PATCH_PX**2:
-                trust = rim_trust
-                for index in range(len(trust)):
-                    i, j = divmod(index // GUIDE_CHANNELS, PATCH_PX)
-                    trust[index] = 1 if unknown[y + i, x + j] else _KNOWN_TRUST
+            if missing[y, x] == PATCH_PX**2:
+                trust[:] = 1
+            else:
+                for i in range(PATCH_PX):
+                    for j in range(PATCH_PX):
+                        weight = 1 if unknown[y + i, x + j] else _KNOWN_TRUST
+                        for c in range(GUIDE_CHANNELS):
+                            trust[np.uint64(i * _ROW_VALUES + j * GUIDE_CHANNELS + c)] = weight
             neighbours = (
                 (max(row - 1, 0), column),
                 (row, max(column - 1, 0)),
