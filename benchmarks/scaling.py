@@ -1,14 +1,17 @@
-"""How time and memory grow with the hole, on one photo enlarged to 48 MP."""
+"""How time and memory grow with the hole, on one photo enlarged to 48 MP, and with the size of a batch."""
 
 import argparse
 import resource
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 
 from inpaint import Photo, Remover
+from inpaint.batch import Batch, Recipe
+from inpaint.photo import save_mask
 
 WIDTH, HEIGHT = 8000, 6000
 
@@ -39,6 +42,21 @@ HOLES = {
 }
 
 
+def time_batch(remover: Remover, photo: Photo, count: int) -> float:
+    """Seconds for `count` JPEGs of 3 MP, with one hole each."""
+    small = Photo.from_array(photo.rgb[::4, ::4].copy())
+    with TemporaryDirectory() as folder:
+        paths, mask = [Path(folder, f"{number}.jpg") for number in range(count)], Path(folder, "mask.png")
+        for path in paths:
+            small.save(path)
+        save_mask(discs(1, 600)[::4, ::4].copy(), mask)
+        began = time.perf_counter()
+        assert all(
+            one.status == "done" for one in Batch(paths, Path(folder, "out"), Recipe(mask)).run(remover)
+        )
+        return time.perf_counter() - began
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo", type=Path)
@@ -51,6 +69,8 @@ def main() -> None:
         remover.remove(photo, mask)
         peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         print(f"| {name} | {time.perf_counter() - began:.2f} | {peak_gb:.1f} |", flush=True)
+    for count in (3, 30):
+        print(f"A batch of {count} at 3 MP: {time_batch(remover, photo, count):.1f} s")
 
 
 if __name__ == "__main__":
