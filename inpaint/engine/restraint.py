@@ -17,7 +17,7 @@ def restrain_to_membrane(guess: np.ndarray, smooth: np.ndarray, hole: np.ndarray
     ring = _ring(hole, 3)
     missed = _local_power(stretch_membrane(smooth, hole | ring) - smooth, ring)
     stray = (guess - smooth) * hole[..., None]
-    return smooth + _restrained(stray, 4.0**2 * stretch_membrane(missed, hole), hole)
+    return smooth + _restrained(stray, 3.0**2 * stretch_membrane(missed, hole), hole)
 
 
 def restrain_to_patches(drift: np.ndarray, hole: np.ndarray, sigma_px: float) -> np.ndarray:
