@@ -30,6 +30,7 @@ _JFIF, _ICC, _ADOBE = b"JFIF\0", b"ICC_PROFILE\0", b"Adobe"
 _XMP, _PHOTOSHOP = b"http://ns.adobe.com/xap/1.0/\0", b"Photoshop 3.0\0"
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])")
 _FRAMES = {bytes([code]) for code in range(0xC0, 0xD0)} - {b"\xc4", b"\xc8", b"\xcc"}
+_SCAN_HEADER_BYTES = 16  # at most
 _SEGMENT_BYTES = 65_533
 _PILLOW_SUBSAMPLING = {(1, 1): 0, (2, 1): 1, (2, 2): 2}
 _BLOCK_PX = 16
@@ -58,8 +59,7 @@ def read(file: BinaryIO) -> Stored:
     scans = memoryview(data)[scan_start : data.index(_END, scan_start) + 2]
     # JFIF and Adobe's segment tell the decoder the colour space.
     needed = [part for part in head if not _is_metadata(part[0]) or part[1].startswith((_JFIF, _ADOBE))]
-    stream = b"".join([_START, *(_segment(*part) for part in needed), scans])
-    encoding = _encoding(stream)
+    encoding = _encoding(needed, scans)
     mode = {"GRAYSCALE": "L", "YCBCR": "RGB", "RGB": "RGB"}.get(encoding.space, "CMYK")
     return Stored(_decode(encoding), mode, _metadata(head), encoding)
 
@@ -83,8 +83,14 @@ def _segment(marker: bytes, content: bytes) -> bytes:
     return b"\xff" + marker + (len(content) + 2).to_bytes(2) + content
 
 
-def _encoding(stream: bytes) -> Encoding:
-    header = JpegImageFile(BytesIO(stream))
+def _encoding(head: list[tuple[bytes, bytes]], scans: memoryview) -> Encoding:
+    # Pillow warns of sizes that we accept, so it is shown the header of a single pixel.
+    tiny = [(mark, text[:1] + b"\0\1\0\1" + text[5:] if mark in _FRAMES else text) for mark, text in head]
+    stream, sample = (
+        b"".join([_START, *(_segment(*part) for part in parts), rest])
+        for parts, rest in ((head, scans), (tiny, scans[:_SCAN_HEADER_BYTES]))
+    )
+    header = JpegImageFile(BytesIO(sample))
     names, across, down, numbers = (list(column) for column in zip(*header.layer, strict=True))
     transform = header.info.get("adobe_transform")
     if len(names) == 3:
