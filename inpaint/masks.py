@@ -1,5 +1,6 @@
 """Masks are boolean H x W arrays, True = remove. Boxes and growth for them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -47,6 +48,13 @@ class Box(NamedTuple):
             min(self.bottom + margin_px, shape[0]),
         )
 
+    def tiles(self, side_px: int) -> Iterator["Box"]:
+        """Squares that cover it row by row, cut short at its edges."""
+        for top, left in product(
+            range(self.top, self.bottom, side_px), range(self.left, self.right, side_px)
+        ):
+            yield Box(left, top, min(left + side_px, self.right), min(top + side_px, self.bottom))
+
 
 @dataclass(frozen=True, eq=False)
 class Cutout:
@@ -72,11 +80,9 @@ def grow_mask(mask: np.ndarray, growth_px: int) -> np.ndarray:
     """A new mask: every pixel within `growth_px` of `mask`."""
     grown = np.zeros(mask.shape, bool)
     # Tile by tile, so that a wire or scattered dust costs its area and not its box.
-    side_px = max(_GROWTH_TILE_PX, 16 * growth_px)
-    for top, left in product(range(0, mask.shape[0], side_px), range(0, mask.shape[1], side_px)):
-        tile = mask[top : top + side_px, left : left + side_px]
-        if tile.any():
-            near = Box.around(tile).moved(left, top).padded(growth_px, mask.shape).slices
+    for tile in Box(0, 0, mask.shape[1], mask.shape[0]).tiles(max(_GROWTH_TILE_PX, 16 * growth_px)):
+        if (part := mask[tile.slices]).any():
+            near = Box.around(part).moved(tile.left, tile.top).padded(growth_px, mask.shape).slices
             outside = (~mask[near]).view(np.uint8)
             grown[near] |= cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= growth_px
     return grown

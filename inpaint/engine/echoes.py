@@ -1,6 +1,6 @@
 """The offsets at which a photo repeats the hole's rim: along a straight edge, or by one column or window.
 
-Patches that borrow at these offsets keep lines straight and rows even. The idea is from He and Sun (2012).
+Patches that borrow at these offsets bend lines less. The idea is from He and Sun (2012).
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from scipy import fft
 
+from inpaint.engine.membrane import local_mean
 from inpaint.engine.scales import Scale
 
 _RIM_SHARE = 0.08  # of the window's side
@@ -28,8 +29,7 @@ NO_ECHOES = Echoes(np.ones((1, 1), np.float32), np.zeros((0, 2), np.int32))
 def find_echoes(scale: Scale) -> Echoes:
     shape, is_known = scale.unknown.shape, ~scale.unknown
     known, green = is_known.astype(np.float32), scale.known[..., 1] / np.float32(257)
-    total, weight = (cv2.GaussianBlur(part, (0, 0), _SHADING_SHARE * max(shape)) for part in (green, known))
-    structure = (green - total / (weight + 1e-6)) * known
+    structure = (green - local_mean(green[..., None], is_known, _SHADING_SHARE * max(shape))[..., 0]) * known
     rim = known * (cv2.distanceTransform(is_known.view(np.uint8), cv2.DIST_L2, 3) <= _RIM_SHARE * max(shape))
 
     def correlated(*pairs: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

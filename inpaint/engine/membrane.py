@@ -26,6 +26,13 @@ def fade_inward(values: np.ndarray, hole: np.ndarray) -> np.ndarray:
     return faded
 
 
+def local_mean(values: np.ndarray, where: np.ndarray, sigma_px: float) -> np.ndarray:
+    """H x W x C: the mean over the nearby pixels of `where`."""
+    weight = where.astype(np.float32)[..., None]
+    total, count = (np.atleast_3d(cv2.GaussianBlur(a, (0, 0), sigma_px)) for a in (values * weight, weight))
+    return total / (count + 1e-6)
+
+
 def _blanked(values: np.ndarray, hole: np.ndarray) -> np.ndarray:
     return cv2.copyTo(values, (~hole).view(np.uint8)).reshape(values.shape)
 

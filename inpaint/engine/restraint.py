@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from inpaint.engine.canvas import COLOUR, ENERGY
-from inpaint.engine.membrane import stretch_membrane
+from inpaint.engine.membrane import local_mean, stretch_membrane
 
 
 def restrain_to_membrane(guess: np.ndarray, smooth: np.ndarray, hole: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def restrain_to_membrane(guess: np.ndarray, smooth: np.ndarray, hole: np.ndarray
 def restrain_to_patches(drift: np.ndarray, hole: np.ndarray, sigma_px: float) -> np.ndarray:
     """How much of `drift`, the guess less the patches' picture, to keep. None finer than `sigma_px` is."""
     ring = _ring(hole, 2)
-    missed = _local_mean(drift, ring, sigma_px)
+    missed = local_mean(drift, ring, sigma_px)
     missed[..., ENERGY] = _local_power(missed, ring)[..., 0]  # a free ride on the one membrane
     missed = stretch_membrane(missed, hole, sweeps=8)  # it is blurred already
     stray = cv2.GaussianBlur(drift, (0, 0), sigma_px) - missed
@@ -40,11 +40,4 @@ def _ring(hole: np.ndarray, width_px: int) -> np.ndarray:
 
 def _local_power(difference: np.ndarray, where: np.ndarray) -> np.ndarray:
     colour = difference[COLOUR]
-    return _local_mean(np.einsum("yxc,yxc->yx", colour, colour)[..., None], where, 2)
-
-
-def _local_mean(values: np.ndarray, where: np.ndarray, sigma_px: float) -> np.ndarray:
-    """H x W x C: the mean over the nearby pixels of `where`."""
-    weight = where.astype(np.float32)[..., None]
-    total, count = (np.atleast_3d(cv2.GaussianBlur(a, (0, 0), sigma_px)) for a in (values * weight, weight))
-    return total / (count + 1e-6)
+    return local_mean(np.einsum("yxc,yxc->yx", colour, colour)[..., None], where, 2)

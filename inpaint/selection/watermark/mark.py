@@ -1,15 +1,13 @@
 """An estimated mark, and undoing it on a photo."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 from PIL import Image
 
-from inpaint.masks import Box, grow_mask
+from inpaint.masks import grow_mask
 from inpaint.photo import Photo
 from inpaint.selection.watermark.crop import Crop
 from inpaint.selection.watermark.locator import LEAST_LIKENESS, Locator, Thumbnail
@@ -19,7 +17,7 @@ from inpaint.selection.watermark.ringing import quantiser_steps
 from inpaint.selection.watermark.unblending import REACH_PX, adapted, unblend
 
 PICTURE_PX = 1024
-TILE_PX = 768
+TILE_PX = 768  # a mark may cover a whole large photo; tiles keep the memory small
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +57,7 @@ class Watermark:
             return photo, traces, "does not bear the mark"
         matte, placement = found
         pixels, quantiser = photo.pixels.copy(), quantiser_steps(photo)
-        for tile in _tiles(placement.box(matte.opacity.shape).padded(8, photo.shape)):
+        for tile in placement.box(matte.opacity.shape).padded(8, photo.shape).tiles(TILE_PX):
             view = tile.padded(REACH_PX, photo.shape)
             part = matte.cut(
                 Placement(1, view.left, view.top).inside(placement.inverse), (view.height, view.width)
@@ -89,12 +87,6 @@ class Watermark:
         )
         best = min(fits, key=lambda fit: fit.roughness)
         return (best.matte, crop.in_photo) if likeness > LEAST_LIKENESS and best.strength > 0.4 else None
-
-
-def _tiles(box: Box) -> Iterator[Box]:
-    """A mark may cover a whole large photo; tiles keep the memory small."""
-    for top, left in product(range(box.top, box.bottom, TILE_PX), range(box.left, box.right, TILE_PX)):
-        yield Box(left, top, min(left + TILE_PX, box.right), min(top + TILE_PX, box.bottom))
 
 
 def _add_change(pixels: np.ndarray, change: np.ndarray) -> None:
